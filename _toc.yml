@@ -1,0 +1,21 @@
+format: jb-book
+root: book/index
+parts:
+  - caption: Start here
+    chapters:
+      - file: book/notation
+  - caption: Communities in event streams
+    chapters:
+  - caption: Theory of the community model
+    chapters:
+  - caption: Latent positions in panels
+    chapters:
+  - caption: In practice
+    chapters:
+  - caption: Under the hood
+    chapters:
+      - file: nbs/tools/claims
+      - file: nbs/tools/compile
+      - file: nbs/tools/vector_math
+      - file: nbs/tools/parallel
+      - file: nbs/tools/style

@@ -1,0 +1,1 @@
+"""Events, panels, and the readers that make them from files."""

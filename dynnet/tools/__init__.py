@@ -1,0 +1,1 @@
+"""What both models share: compilation, threads, saving, plots, the command."""
