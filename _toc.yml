@@ -19,3 +19,6 @@ parts:
       - file: nbs/tools/vector_math
       - file: nbs/tools/parallel
       - file: nbs/tools/style
+  - caption: Reference
+    chapters:
+      - file: book/bibliography

@@ -26,7 +26,13 @@ def tool(name: str, *arguments: object, cwd: Path = ROOT) -> int:
 
 
 def text_path(notebook: Path) -> Path:
-    return SCRATCH / notebook.relative_to(ROOT / "nbs").with_suffix(".md")
+    return SCRATCH / notebook.parent.name / f"{notebook.stem}.md"
+
+
+def notebooks() -> list[Path]:
+    """Return every notebook of the book, relative to the project's root."""
+    found = [*ROOT.glob("book/*.ipynb"), *ROOT.glob("nbs/*/*.ipynb")]
+    return sorted(path.relative_to(ROOT) for path in found)
 
 
 def generated_modules(root: Path) -> dict[Path, str]:
@@ -126,7 +132,7 @@ def main() -> int:
         fcntl.flock(lock, fcntl.LOCK_EX)
         export()
     modules = [
-        ROOT / "dynnet" / path.relative_to(ROOT / "nbs").with_suffix(".py")
+        ROOT / "dynnet" / path.parent.name / f"{path.stem}.py"
         for path in arguments.notebooks
     ]
     targets = [*arguments.notebooks, *filter(Path.exists, modules)]

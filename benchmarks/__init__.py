@@ -1,0 +1,1 @@
+"""Long studies and timings. Run them with `python -m benchmarks`."""

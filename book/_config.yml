@@ -1,0 +1,62 @@
+title: dynnet
+author: The dynnet developers
+copyright: "2026"
+only_build_toc_files: true
+exclude_patterns: [".*", "book/_build", dynnet, dist, benchmarks, tests]
+bibtex_bibfiles: [book/references.bib]
+
+execute:
+  # jupyter-cache would miss a change to the library.
+  execute_notebooks: force
+  timeout: 600
+  stderr_output: warn
+
+parse:
+  myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath]
+
+latex:
+  latex_engine: xelatex
+  use_jupyterbook_latex: false
+  latex_documents:
+    targetname: dynnet.tex
+    title: "dynnet: networks that change over time"
+
+sphinx:
+  extra_extensions:
+    - sphinx.ext.autodoc
+    - sphinx.ext.napoleon
+    - sphinx_proof
+    - sphinx-mathjax-offline
+  local_extensions:
+    chapters: _ext
+    reference: _ext
+  config:
+    project: dynnet
+    language: en
+    default_role: code
+    bibtex_reference_style: author_year
+    bibtex_default_style: plain
+    nb_merge_streams: true
+    myst_heading_anchors: 3
+    autodoc_typehints: none
+    autodoc_member_order: bysource
+    add_module_names: false
+    toc_object_entries: false
+    napoleon_google_docstring: false
+    napoleon_use_ivar: true
+    napoleon_use_rtype: false
+    html_static_path: [book/_static]
+    html_css_files: [book.css]
+    html_theme_options:
+      home_page_in_toc: true
+      navbar_persistent: []
+      use_fullscreen_button: false
+    latex_toplevel_sectioning: part
+    latex_domain_indices: false
+    latex_elements:
+      papersize: a4paper
+      extraclassoptions: openany,oneside
+      figure_align: H
+      printindex: ""
+      sphinxsetup: hmargin=2.3cm, vmargin=2.5cm, verbatimforcewraps
+      fvset: \fvset{fontsize=\footnotesize}

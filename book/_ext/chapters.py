@@ -1,0 +1,54 @@
+"""Turn a notebook's `#|` directives into what Jupyter Book understands.
+
+Only the page changes. The download button serves the notebook as it was written.
+"""
+
+import os
+import re
+from pathlib import Path
+
+import nbformat
+from sphinx.application import Sphinx
+
+DIRECTIVE = re.compile(r"^#\s*\|\s*([\w-]+):?[ \t]*(.*)\n?", re.MULTILINE)
+KNOWN = {"default_exp", "export", "hide", "fig-cap", "solution"}
+
+
+def apply_directives(cell: nbformat.NotebookNode, figure_name: str) -> None:
+    directives = dict(DIRECTIVE.findall(cell.source))
+    if unknown := directives.keys() - KNOWN:
+        raise ValueError(f"Unknown directive {sorted(unknown)} in {figure_name}.")
+    cell.source = DIRECTIVE.sub("", cell.source).strip("\n")
+    tags = cell.metadata.setdefault("tags", [])
+    options = cell.metadata.setdefault("mystnb", {})
+    if "hide" in directives or not cell.source:
+        tags.append("remove-cell")
+    if "export" in directives:
+        tags.append("export")
+    if "solution" in directives:
+        tags.append("hide-cell")
+        options["code_prompt_show"] = "Show the solution"
+        options["code_prompt_hide"] = "Hide the solution"
+    if caption := directives.get("fig-cap"):
+        options["figure"] = {"caption": caption, "name": figure_name}
+        options["image"] = {"alt": caption.replace("$", "")}
+
+
+def read_chapter(app: Sphinx, docname: str, source: list[str]) -> None:
+    if not str(app.env.doc2path(docname)).endswith(".ipynb"):
+        return
+    # scripts/book executes the chapters side by side, and says where it put them.
+    if executed := os.environ.get("DYNNET_EXECUTED"):
+        notebook = nbformat.read(Path(executed, f"{docname}.ipynb"), 4)
+        notebook.metadata["mystnb"] = {"execution_mode": "off"}
+    else:
+        notebook = nbformat.reads(source[0], 4)
+    for number, cell in enumerate(notebook.cells):
+        if cell.cell_type == "code":
+            apply_directives(cell, f"fig-{docname.replace('/', '-')}-{number}")
+    source[0] = nbformat.writes(notebook)
+
+
+def setup(app: Sphinx) -> dict[str, bool]:
+    app.connect("source-read", read_chapter)
+    return {"parallel_read_safe": True}

@@ -1,0 +1,45 @@
+"""Write the API reference from the library's own lists of public names."""
+
+import importlib
+import inspect
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from sphinx.application import Sphinx
+
+MARKER = re.compile(r"^% api (\S+)$", re.MULTILINE)
+
+
+def entries(namespace: str) -> Iterator[str]:
+    module = importlib.import_module(namespace)
+    for name in sorted(module.__all__, key=str.lower):
+        value = inspect.unwrap(getattr(module, name))
+        if inspect.isclass(value):
+            inherited = "BaseEstimator, tuple, BaseException"
+            options = f"\n   :members:\n   :inherited-members: {inherited}"
+            directive = f".. autoclass:: {namespace}.{name}{options}"
+        elif inspect.isfunction(value):
+            directive = f".. autofunction:: {namespace}.{name}"
+        else:
+            continue
+        yield f"## `{name}`\n\n```{{eval-rst}}\n{directive}\n```\n"
+
+
+def expand_markers(app: Sphinx, docname: str, source: list[str]) -> None:
+    source[0] = MARKER.sub(lambda match: "\n".join(entries(match[1])), source[0])
+
+
+def link_chapter(
+    app: Sphinx, what: str, name: str, value: Any, options: Any, lines: list[str]
+) -> None:
+    """A module has the path of the notebook that exports it."""
+    if what in ("class", "function"):
+        chapter = value.__module__.replace("dynnet", "/nbs", 1).replace(".", "/")
+        lines += ["", f"*Derived in* :doc:`{chapter}`.", ""]
+
+
+def setup(app: Sphinx) -> dict[str, bool]:
+    app.connect("source-read", expand_markers)
+    app.connect("autodoc-process-docstring", link_chapter, priority=600)
+    return {"parallel_read_safe": True}

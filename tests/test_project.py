@@ -1,0 +1,135 @@
+"""The library is the notebooks' export, and is laid out as CONTRIBUTING.md says."""
+
+import ast
+import graphlib
+import importlib
+import inspect
+import re
+import subprocess
+import sys
+
+import nbformat
+import pytest
+from notebook import ROOT, fresh_export, generated_modules, notebooks
+
+SOURCES = {
+    ".".join(path.with_suffix("").parts): source
+    for path, source in sorted(generated_modules(ROOT).items())
+}
+READING_ORDER = re.findall(r"(?:root|file): (\S+)", (ROOT / "_toc.yml").read_text())
+FRONT_END = re.compile(r"dynnet\.tools\.(cli|demo|plot|report|saving)")
+MAY_IMPORT = {
+    "tools": {"tools"},
+    "data": {"tools", "data"},
+    "hawkes": {"tools", "data", "hawkes"},
+    "latent": {"tools", "data", "latent"},
+}
+
+
+def imported_by(module):
+    """Return the library modules that a module imports, inside functions too."""
+    found = set()
+    for node in ast.walk(ast.parse(SOURCES[module])):
+        if isinstance(node, ast.ImportFrom):
+            name = "." * node.level + (node.module or "")
+            name = importlib.util.resolve_name(name, module.rpartition(".")[0])
+            found |= {name, *(f"{name}.{alias.name}" for alias in node.names)}
+        elif isinstance(node, ast.Import):
+            found |= {alias.name for alias in node.names}
+    return found & SOURCES.keys()
+
+
+def layer(module):
+    return "front end" if FRONT_END.match(module) else module.split(".")[1]
+
+
+def test_library_equals_a_fresh_export():
+    fresh, current = fresh_export(), generated_modules(ROOT)
+    assert [
+        path for path in fresh | current if fresh.get(path) != current.get(path)
+    ] == []
+
+
+def test_every_page_is_in_the_table_of_contents_once():
+    pages = [*notebooks(), *(p.relative_to(ROOT) for p in ROOT.glob("book/*.md"))]
+    assert sorted(READING_ORDER) == sorted(p.with_suffix("").as_posix() for p in pages)
+
+
+def test_notebooks_hold_no_outputs():
+    assert not [
+        path
+        for path in notebooks()
+        if any(cell.get("outputs") for cell in nbformat.read(ROOT / path, 4).cells)
+    ]
+
+
+def test_imports_point_one_way():
+    graph = {module: imported_by(module) for module in SOURCES}
+    assert "dynnet.tools.compile" in graph["dynnet.tools.vector_math"]
+    assert not [
+        f"{module} imports {other}"
+        for module, others in graph.items()
+        for other in others
+        if layer(module) != "front end"
+        and layer(other) not in MAY_IMPORT[layer(module)]
+    ]
+    graphlib.TopologicalSorter(graph).prepare()  # raises on a cycle
+
+
+def test_a_models_chapters_are_read_in_import_order():
+    def position(module):
+        return READING_ORDER.index("nbs/" + "/".join(module.split(".")[1:]))
+
+    assert not [
+        f"{module} comes before {other}"
+        for module in SOURCES
+        for other in imported_by(module)
+        if layer(module) == layer(other) != "tools"
+        and position(module) < position(other)
+    ]
+
+
+def public_objects():
+    """Yield what `dn`, `dn.hawkes`, `dn.latent`, `dn.plot` and `dn.datasets` offer."""
+    import dynnet as dn
+
+    for space in (dn, dn.hawkes, dn.latent, dn.plot, dn.datasets):
+        for name in space.__all__:
+            value = inspect.unwrap(getattr(space, name))
+            if inspect.isfunction(value) or inspect.isclass(value):
+                yield f"{space.__name__}.{name}", value
+
+
+def test_every_public_name_has_a_numpydoc_docstring_with_a_doctest():
+    example = re.compile(r"^Examples\n-{8}\n.*>>> ", re.MULTILINE | re.DOTALL)
+    found = dict(public_objects())
+    assert "dynnet.CommunityHawkes" in found
+    assert not [
+        name
+        for name, value in found.items()
+        if not example.search(inspect.cleandoc(value.__doc__ or ""))
+    ]
+
+
+def test_every_public_method_has_a_docstring():
+    assert not [
+        f"{name}.{method}"
+        for name, value in public_objects()
+        if inspect.isclass(value)
+        for method, member in vars(value).items()
+        if not method.startswith(("_", "set_"))
+        and (inspect.isroutine(member) or isinstance(member, property))
+        and not inspect.getdoc(member)
+    ]
+
+
+@pytest.mark.parametrize("statement", ["import dynnet", "import dynnet.tools.cli"])
+def test_heavy_packages_load_on_first_use(statement):
+    code = f"{statement}; import sys; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"numba", "pandas", "matplotlib", "sklearn", "xarray"} & set(loaded)
+
+
+def test_lock_file_names_only_the_public_index():
+    hosts = set(re.findall(r"https?://([^/\"]+)", (ROOT / "uv.lock").read_text()))
+    assert hosts == {"pypi.org", "files.pythonhosted.org"}
