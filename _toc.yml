@@ -6,6 +6,9 @@ parts:
       - file: book/notation
   - caption: Communities in event streams
     chapters:
+      - file: nbs/hawkes/process
+      - file: nbs/hawkes/model
+      - file: nbs/hawkes/settings
   - caption: Theory of the community model
     chapters:
   - caption: Latent positions in panels
