@@ -3,6 +3,7 @@ root: book/index
 parts:
   - caption: Start here
     chapters:
+      - file: book/choosing
       - file: book/notation
   - caption: Communities in event streams
     chapters:

@@ -22,15 +22,25 @@ latex:
     title: "dynnet: networks that change over time"
 
 sphinx:
-  extra_extensions:
-    - sphinx.ext.autodoc
-    - sphinx.ext.napoleon
-    - sphinx_proof
-    - sphinx-mathjax-offline
   local_extensions:
     chapters: _ext
     reference: _ext
   config:
+    # Jupyter Book's own list, less thebe and comments, which we do not use.
+    extensions:
+      - chapters
+      - reference
+      - jupyter_book
+      - myst_nb
+      - sphinx-mathjax-offline
+      - sphinx.ext.autodoc
+      - sphinx.ext.napoleon
+      - sphinx_book_theme
+      - sphinx_copybutton
+      - sphinx_design
+      - sphinx_external_toc
+      - sphinx_proof
+      - sphinxcontrib.bibtex
     project: dynnet
     language: en
     default_role: code

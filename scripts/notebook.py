@@ -9,6 +9,7 @@ export                      regenerate dynnet/ from nbs/
 import argparse
 import base64
 import fcntl
+import re
 import shutil
 import subprocess
 import sys
@@ -33,6 +34,11 @@ def notebooks() -> list[Path]:
     """Return every notebook of the book, relative to the project's root."""
     found = [*ROOT.glob("book/*.ipynb"), *ROOT.glob("nbs/*/*.ipynb")]
     return sorted(path.relative_to(ROOT) for path in found)
+
+
+def reading_order() -> list[str]:
+    """Return the pages of the table of contents, without their suffixes."""
+    return re.findall(r"(?:root|file): (\S+)", (ROOT / "_toc.yml").read_text())
 
 
 def generated_modules(root: Path) -> dict[Path, str]:

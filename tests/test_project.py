@@ -10,13 +10,12 @@ import sys
 
 import nbformat
 import pytest
-from notebook import ROOT, fresh_export, generated_modules, notebooks
+from notebook import ROOT, fresh_export, generated_modules, notebooks, reading_order
 
 SOURCES = {
     ".".join(path.with_suffix("").parts): source
     for path, source in sorted(generated_modules(ROOT).items())
 }
-READING_ORDER = re.findall(r"(?:root|file): (\S+)", (ROOT / "_toc.yml").read_text())
 FRONT_END = re.compile(r"dynnet\.tools\.(cli|demo|plot|report|saving)")
 MAY_IMPORT = {
     "tools": {"tools"},
@@ -52,7 +51,9 @@ def test_library_equals_a_fresh_export():
 
 def test_every_page_is_in_the_table_of_contents_once():
     pages = [*notebooks(), *(p.relative_to(ROOT) for p in ROOT.glob("book/*.md"))]
-    assert sorted(READING_ORDER) == sorted(p.with_suffix("").as_posix() for p in pages)
+    assert sorted(reading_order()) == sorted(
+        p.with_suffix("").as_posix() for p in pages
+    )
 
 
 def test_notebooks_hold_no_outputs():
@@ -78,7 +79,7 @@ def test_imports_point_one_way():
 
 def test_a_models_chapters_are_read_in_import_order():
     def position(module):
-        return READING_ORDER.index("nbs/" + "/".join(module.split(".")[1:]))
+        return reading_order().index("nbs/" + "/".join(module.split(".")[1:]))
 
     assert not [
         f"{module} comes before {other}"

@@ -11,10 +11,12 @@ import nbformat
 from sphinx.application import Sphinx
 
 DIRECTIVE = re.compile(r"^#\s*\|\s*([\w-]+):?[ \t]*(.*)\n?", re.MULTILINE)
-KNOWN = {"default_exp", "export", "hide", "fig-cap", "solution"}
+KNOWN = {"default_exp", "export", "hide", "fold", "fig-cap", "solution"}
 
 
-def apply_directives(cell: nbformat.NotebookNode, figure_name: str) -> None:
+def apply_directives(
+    cell: nbformat.NotebookNode, figure_name: str, opening: bool
+) -> None:
     directives = dict(DIRECTIVE.findall(cell.source))
     if unknown := directives.keys() - KNOWN:
         raise ValueError(f"Unknown directive {sorted(unknown)} in {figure_name}.")
@@ -29,6 +31,11 @@ def apply_directives(cell: nbformat.NotebookNode, figure_name: str) -> None:
         tags.append("hide-cell")
         options["code_prompt_show"] = "Show the solution"
         options["code_prompt_hide"] = "Hide the solution"
+    elif "fold" in directives or (opening and "fig-cap" in directives):
+        # A chapter opens with a question and a figure, not with plotting code.
+        tags.append("hide-input")
+        options["code_prompt_show"] = "Show the code"
+        options["code_prompt_hide"] = "Hide the code"
     if caption := directives.get("fig-cap"):
         options["figure"] = {"caption": caption, "name": figure_name}
         options["image"] = {"alt": caption.replace("$", "")}
@@ -43,9 +50,12 @@ def read_chapter(app: Sphinx, docname: str, source: list[str]) -> None:
         notebook.metadata["mystnb"] = {"execution_mode": "off"}
     else:
         notebook = nbformat.reads(source[0], 4)
+    opening = True
     for number, cell in enumerate(notebook.cells):
         if cell.cell_type == "code":
-            apply_directives(cell, f"fig-{docname.replace('/', '-')}-{number}")
+            apply_directives(cell, f"fig-{docname.replace('/', '-')}-{number}", opening)
+        elif re.search(r"^## ", cell.source, re.MULTILINE):
+            opening = False
     source[0] = nbformat.writes(notebook)
 
 

@@ -1,7 +1,7 @@
 """Write the API reference from the library's own lists of public names."""
 
-import importlib
 import inspect
+import pydoc
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -12,7 +12,7 @@ MARKER = re.compile(r"^% api (\S+)$", re.MULTILINE)
 
 
 def entries(namespace: str) -> Iterator[str]:
-    module = importlib.import_module(namespace)
+    module = pydoc.locate(namespace)
     for name in sorted(module.__all__, key=str.lower):
         value = inspect.unwrap(getattr(module, name))
         if inspect.isclass(value):
