@@ -40,6 +40,7 @@ def link_chapter(
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
+    app.setup_extension("sphinx.ext.autodoc")
     app.connect("source-read", expand_markers)
     app.connect("autodoc-process-docstring", link_chapter, priority=600)
     return {"parallel_read_safe": True}
