@@ -2,3 +2,9 @@ from .model import HawkesParameters as HawkesParameters
 from .settings import estimation_errors as estimation_errors
 from .settings import paper_setting as paper_setting
 from .settings import rival_setting as rival_setting
+from .simulation import simulate as simulate
+from .ssc import ssc_labels as ssc_labels
+from .exposure import Cycle as Cycle
+from .likelihood import attribute as attribute
+from .likelihood import log_likelihood as log_likelihood
+from .pairs import group_by_pair as group_by_pair
