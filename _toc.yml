@@ -14,6 +14,13 @@ parts:
     chapters:
   - caption: Latent positions in panels
     chapters:
+      - file: nbs/data/waves
+      - file: nbs/data/covariates
+      - file: nbs/data/snapshots
+      - file: nbs/data/binning
+      - file: nbs/latent/distance
+      - file: nbs/latent/dynamics
+      - file: nbs/latent/simulation
   - caption: In practice
     chapters:
   - caption: Under the hood
