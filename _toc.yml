@@ -10,6 +10,10 @@ parts:
       - file: nbs/hawkes/process
       - file: nbs/hawkes/model
       - file: nbs/hawkes/settings
+      - file: nbs/hawkes/families
+      - file: nbs/hawkes/simulation
+      - file: nbs/hawkes/em
+      - file: nbs/hawkes/ssc
   - caption: Theory of the community model
     chapters:
   - caption: Latent positions in panels

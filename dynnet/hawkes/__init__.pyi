@@ -8,3 +8,6 @@ from .exposure import Cycle as Cycle
 from .likelihood import attribute as attribute
 from .likelihood import log_likelihood as log_likelihood
 from .pairs import group_by_pair as group_by_pair
+from .em import e_step as e_step
+from .em import m_step as m_step
+from .em import q_function as q_function

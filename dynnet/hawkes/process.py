@@ -12,7 +12,7 @@ from ..tools.compile import Floats
 def literal_log_likelihood(
     times: Floats, end: float, baseline: float, jump: float, decay: float
 ) -> float:
-    """Evaluate `eq-process-likelihood` on [0, end] by the double sum, for checks.
+    """Evaluate :eq:`eq-process-likelihood` on [0, end] by the double sum, for checks.
 
     Examples
     --------
