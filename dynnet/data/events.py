@@ -158,9 +158,14 @@ class _Stream:
         return graph
 
 # %% ../../nbs/data/events.ipynb #f8119eae
+def _show(events: _Stream, number: float) -> str:
+    time = events.clock.to_time(number)
+    return f"{time:.15g}" if isinstance(time, float) else str(time)
+
+
 def _describe(events: _Stream) -> str:
     kind = "directed" if events.directed else "undirected"
-    start, end = events.clock.to_time(np.array([events.start, events.end])).tolist()
+    start, end = (_show(events, edge) for edge in (events.start, events.end))
     active = np.zeros(events.n_nodes, dtype=bool)
     active[events.source] = active[events.target] = True
     silent = f" ({(~active).sum():,} silent)" if not active.all() else ""
