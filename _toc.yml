@@ -7,6 +7,7 @@ parts:
       - file: book/notation
   - caption: Communities in event streams
     chapters:
+      - file: nbs/data/events
       - file: nbs/hawkes/process
       - file: nbs/hawkes/model
       - file: nbs/hawkes/settings
@@ -27,9 +28,24 @@ parts:
       - file: nbs/latent/simulation
   - caption: In practice
     chapters:
+      - file: nbs/data/reading
+      - file: nbs/data/rsiena
+      - file: nbs/data/reading_panels
+      - file: nbs/data/datasets
+      - file: nbs/tools/saving
   - caption: Under the hood
     chapters:
       - file: nbs/tools/claims
+      - file: nbs/tools/limits
+      - file: nbs/tools/archive
+      - file: nbs/tools/results
+      - file: nbs/data/ids
+      - file: nbs/data/times
+      - file: nbs/data/clock
+      - file: nbs/data/columns
+      - file: nbs/data/files
+      - file: nbs/data/layout
+      - file: nbs/data/tables
       - file: nbs/tools/compile
       - file: nbs/tools/vector_math
       - file: nbs/tools/parallel

@@ -6,7 +6,6 @@ __all__ = ['Times', 'Events']
 # %% ../../nbs/data/events.ipynb #fefbb040
 import copy
 import html
-import warnings
 from collections.abc import Mapping
 from operator import length_hint
 from typing import TYPE_CHECKING, Any, Self
@@ -16,16 +15,16 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .clock import Clock
-from .columns import pick_columns, spread_recipients
+from .columns import pick_columns, spread_recipients, warn_of_lists
 from dynnet.data.ids import (
     BadValue,
     Codes,
-    DataWarning,
     as_column,
     encode_ids,
     sort_ids,
+    warn_set_aside,
 )
-from .times import TimeOptions, parse_times, refuse_rows
+from .times import TimeOptions, parse_times, refuse_rows, take_options
 from ..tools.limits import MAX_EVENTS, refuse_above
 
 if TYPE_CHECKING:
@@ -44,16 +43,39 @@ def _tidy_gaps(gaps: Times, start: float, end: float) -> Times:
     return np.array(merged, dtype=float).reshape(-1, 2)
 
 
-def _read_gaps(gaps: Any, clock: Clock) -> Times:
-    pairs = np.array([] if gaps is None else gaps, dtype=object)
-    if isinstance(gaps, np.ndarray):
-        pairs = gaps
-    if pairs.size and (pairs.ndim != 2 or pairs.shape[1] != 2):
+def _edge(name: str, time: Any, clock: Clock) -> float:
+    try:
+        if clock.dated and isinstance(parse_times([time]), np.ndarray):
+            raise ValueError("the times are dates, so this must be a date too.")
+        return float(clock.to_number(time))
+    except ValueError as error:
+        raise ValueError(f"{name}={time}: {getattr(error, 'problem', error)}") from None
+
+
+def _gap_pairs(gaps: Any) -> list[Any]:
+    pairs = (
+        []
+        if gaps is None
+        else list(gaps.to_numpy() if hasattr(gaps, "to_numpy") else gaps)
+    )
+    if any(np.shape(pair) != (2,) for pair in pairs):
         raise ValueError("gaps must be a list of (start, end) pairs.")
-    edges = np.array([clock.to_number(edge) for edge in pairs.flat]).reshape(-1, 2)
-    if (edges[:, 0] > edges[:, 1]).any():
+    return pairs
+
+
+def _read_gaps(gaps: Any, clock: Clock) -> Times:
+    edges = [[_edge("gaps", time, clock) for time in gap] for gap in _gap_pairs(gaps)]
+    if any(begin > finish for begin, finish in edges):
         raise ValueError("A gap ends before it starts.")
-    return edges
+    return np.reshape(edges, (-1, 2))
+
+
+def _window_from_unix(options: dict[str, Any], unit: str) -> dict[str, Any]:
+    def date(time: Any) -> Any:
+        return None if time is None else parse_times([time], unix=unit)[0]
+
+    gaps = [tuple(map(date, gap)) for gap in _gap_pairs(options.get("gaps"))]
+    return {"gaps": gaps} | {name: date(options.get(name)) for name in ("start", "end")}
 
 # %% ../../nbs/data/events.ipynb #3450420b
 def _check_window(events: "Events", written: Any, counted: Any) -> None:
@@ -72,8 +94,8 @@ def _check_window(events: "Events", written: Any, counted: Any) -> None:
 
 def _check_size(n_events: int, n_loops: int, n_nodes: int, declared: bool) -> None:
     if n_events == n_loops and not declared:
-        cause = f": all {n_loops:,} are self-loops" if n_loops else ""
-        cause += ", on only one node" if n_nodes == 1 else ""
+        cause = f", only self-loops ({n_loops:,})" if n_loops else ""
+        cause += " on one node" if n_nodes == 1 else ""
         raise ValueError(f"There are no events between two nodes{cause}.")
     if n_nodes < 2:
         raise ValueError(f"A network needs at least two nodes, not {n_nodes}.")
@@ -121,8 +143,7 @@ class _Stream:
     def _set_aside(self, counts: Mapping[str, int]) -> None:
         counts = {what: int(count) for what, count in counts.items() if count}
         self.set_aside = {**self.set_aside, **counts}
-        for what, count in counts.items():
-            warnings.warn(f"Set aside {what}: {count:,}.", DataWarning, stacklevel=3)
+        warn_set_aside(counts)
 
     def __len__(self) -> int:
         return len(self.time)
@@ -251,8 +272,8 @@ class Events(_Stream):
             time=time,
             nodes=index,
             directed=bool(directed),
-            start=seen.min() if start is None else clock.to_number(start),
-            end=seen.max() if end is None else clock.to_number(end),
+            start=seen.min() if start is None else _edge("start", start, clock),
+            end=seen.max() if end is None else _edge("end", end, clock),
             gaps=_read_gaps(gaps, clock),
             clock=clock,
             set_aside={},
@@ -303,9 +324,9 @@ class Events(_Stream):
         """
         roles = {"source": source, "target": target, "time": time}
         columns = pick_columns(frame, roles)
-        reading = {
-            k: options.pop(k) for k in TimeOptions.__annotations__ if k in options
-        }
+        reading = take_options(options, TimeOptions)
+        if unix := reading.get("unix"):
+            options |= _window_from_unix(options, unix)
         source, time = columns["source"], parse_times(columns["time"], **reading)
         target = spread_recipients(columns["target"], recipient_separator)
         rows, unsent = target.index, 0
@@ -317,6 +338,8 @@ class Events(_Stream):
         except BadValue as error:
             raise BadValue(rows[error.row], error.role, error.problem) from None
         events._set_aside({"rows with no recipient": unsent})
+        if recipient_separator is None:
+            warn_of_lists(events.nodes)
         return events
 
     @classmethod

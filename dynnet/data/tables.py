@@ -11,6 +11,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
@@ -18,10 +19,10 @@ from typing import Any, TypedDict, Unpack
 import numpy as np
 import pandas as pd
 
-from .columns import find_columns, plain_name, usual_role
+from .columns import find_columns
 from .files import Source, TextFile
 from .ids import BadValue
-from .layout import Layout, find_layout, records
+from .layout import Layout, choose_columns, find_layout, records
 from .times import refuse_rows
 
 _NUMERIC_ROLES = ("time", "value")
@@ -65,8 +66,8 @@ class Table:
     Examples
     --------
     >>> import io
-    >>> read_table(io.StringIO("From,To\\na,b"), {"source": None, "target": None}).labels
-    {'source': "'From'", 'target': "'To'"}
+    >>> read_table(io.StringIO("From,To\\na,b"), {"target": None}).labels
+    {'target': "'To'"}
     """
 
     frame: pd.DataFrame
@@ -99,10 +100,10 @@ def _as_categories(column: pd.Series) -> pd.Categorical:
     if values.dtype.kind == "S":
         words = np.ascontiguousarray(values).view(np.uint64)
         first, *rest = words.reshape(len(values), values.itemsize // 8).T
-        codes, distinct = pd.factorize(first)
+        codes, distinct = pd.factorize(first, size_hint=1024)
         for word in rest:
-            more, others = pd.factorize(word)
-            codes, distinct = pd.factorize(codes * len(others) + more)
+            more, others = pd.factorize(word, size_hint=1024)
+            codes, distinct = pd.factorize(codes * len(others) + more, size_hint=1024)
         ids = np.empty(len(distinct), values.dtype)
         ids[codes] = values
         texts = [cell.decode() for cell in ids.tolist()]
@@ -161,44 +162,6 @@ def _read_body(file: TextFile, layout: Layout, types: Any, mark: str) -> pd.Data
     raise ValueError(f"{file.name}, line {layout.first_line + line}: {problem}.")
 
 # %% ../../nbs/data/tables.ipynb #0ee652bf
-def _cells(layout: Layout, position: int) -> list[str]:
-    return [row[position] for row in layout.sample if len(row) > position]
-
-
-def _choose_columns(
-    layout: Layout, choices: Mapping[str, Any], optional: Sequence[str], preset: Any
-) -> dict[str, int]:
-    names = layout.header or range(layout.width)
-    plain = [plain_name(name) for name in names]
-    if choices.get("time", "") is None and {"date", "time"} <= set(plain):
-        clock = _cells(layout, plain.index("time"))[:1]
-        if clock and re.match(r"\d?\d:\d\d", clock[0]):
-            choices = {
-                **choices,
-                "time": plain.index("time"),
-                "day": plain.index("date"),
-            }
-    if layout.header is None and layout.width == 3 and "time" in choices and not preset:
-        dated = [bool(re.search(r"\d[-./]\w+[-./]\d{2}", c)) for c in layout.sample[0]]
-        if sum(dated) == 1 and len(dated) == 3:
-            order = np.argsort(dated, kind="stable").tolist()
-            preset = dict(zip(["source", "target", "time"], order, strict=True))
-    try:
-        return find_columns(names, choices, optional)
-    except ValueError:
-        if not preset and layout.header:
-            raise
-    stated = {role: choice for role, choice in choices.items() if choice is not None}
-    positions = {**(preset or {}), **stated}
-    if set(choices) - set(optional) - set(positions):
-        raise ValueError(
-            f"The columns have no names, so their order is unclear in {layout.sample[0]}. "
-            "Pass format= ('snap' is source target time; 'sociopatterns' is time source "
-            "target), or positions such as source=0, target=1, time=2."
-        )
-    return find_columns(names, positions)
-
-
 def _decimal_mark(layout: Layout, cells: list[str], stated: str | None) -> str:
     if stated not in (None, ".", ","):
         raise ValueError(f"decimal must be '.' or ',', not {stated!r}.")
@@ -220,32 +183,41 @@ def _decimal_mark(layout: Layout, cells: list[str], stated: str | None) -> str:
 
 # %% ../../nbs/data/tables.ipynb #ea0aa20e
 def _tidy_rows(table: Table, body: pd.DataFrame, layout: Layout, used: Any) -> None:
-    frame = table.frame
-    overflow = np.zeros(len(body), dtype=bool)
-    for position in body.columns[layout.width :] if layout.header else ():
-        overflow |= body[position].to_numpy().astype("S1") > b" "
-    with table.blame():
-        problem = "there are more cells than columns. Is a delimiter inside a value?"
-        refuse_rows(overflow, overflow, "row", problem)
-    if not any(
-        frame[role].hasnans or role in _NUMERIC_ROLES and frame[role].dtype.kind == "O"
-        for role in frame
-    ):
-        return
+    frame, header = table.frame, layout.header
+    for position in body.columns[len(header) :] if header else ():
+        overflow = body[position].to_numpy().astype("S1").view(np.uint8) > ord(" ")
+        with table.blame():
+            problem = "there are more cells than columns. Is a delimiter in a value?"
+            refuse_rows(overflow, overflow, "row", problem)
+    if "time" in frame and frame["time"].dtype.kind in "iuf":
+        return  # every row has a number, so none is blank or a remark
     filled = frame.notna().sum(axis="columns").to_numpy()
-    first = (
-        body[0].to_numpy().astype("S1")
-        if body[0].dtype.kind == "S"
-        else body[0].astype(str).str[:1].str.encode("utf-8").to_numpy("S1")
-    )
-    remark = np.isin(first, [b"#", b"%"]) & (filled <= 1) & (filled < frame.shape[1])
-    repeated = np.full(len(frame), layout.header is not None and frame.shape[1] > 1)
-    for role, position in used.items() if layout.header else ():
-        repeated &= (frame[role] == (layout.header or [])[position]).to_numpy(bool)
-    table.set_aside["comments and repeated headers"] = int((remark | repeated).sum())
-    table.drop(remark | repeated | (filled == 0))
+    remark = (filled <= 1) & (filled < frame.shape[1])
+    remark[remark] = [
+        str(cell).lstrip("b'")[:1] in ("#", "%") for cell in body[0][remark]
+    ]
+    if header and len(used) > 1:
+        names = [frame[role] == header[position] for role, position in used.items()]
+        remark |= np.all(names, axis=0)
+    table.set_aside["comments and repeated headers"] = int(remark.sum())
+    table.drop(remark | (filled == 0))
 
 
+def _typed(column: pd.Series, role: str) -> Any:
+    if role not in (*_NUMERIC_ROLES, "day"):
+        return _as_categories(column)
+    if column.dtype.kind in "iuf":
+        return column
+    return column.astype(str).str.strip().replace("", np.nan)
+
+
+def _place(file: TextFile, layout: Layout, row: int) -> str:
+    with file.open() as text:
+        rows = records(islice(text, layout.first_line, None), layout.delimiter)
+        line, _ = next(islice(rows, row, None))
+    return f"{file.name}, line {layout.first_line + line + 1}"
+
+# %% ../../nbs/data/tables.ipynb #a3cb5955
 def _read_text(
     source: Source,
     choices: Mapping[str, Any],
@@ -256,44 +228,26 @@ def _read_text(
     file = TextFile.load(source, options.get("encoding"), options.get("sheet"))
     least = len(choices) - len(optional)
     layout = find_layout(file, choices, least, options.get("delimiter"))
-    used = _choose_columns(layout, choices, optional, preset)
-    cells = {role: _cells(layout, position) for role, position in used.items()}
+    used = choose_columns(layout, choices, optional, preset)
+    cells = {role: layout.cells(position) for role, position in used.items()}
     mark = _decimal_mark(layout, cells.get("time", []), options.get("decimal"))
     types = {used[role]: _quick_type(role, cells[role], mark) for role in used}
     body = _read_body(file, layout, types, mark)
     if misfits := [k for k, kind in types.items() if not _fits_its_type(body[k], kind)]:
         body = _read_body(file, layout, types | dict.fromkeys(misfits, object), mark)
-
-    def place(row: int) -> str:
-        with file.open() as text:
-            rows = records(islice(text, layout.first_line, None), layout.delimiter)
-            line, _ = next(islice(rows, row, None))
-        return f"{file.name}, line {layout.first_line + line + 1}"
-
-    columns = {}
-    for role, position in used.items():
-        column = body[position]
-        if role not in (*_NUMERIC_ROLES, "day"):
-            column = _as_categories(column)
-        elif column.dtype.kind not in "iuf":
-            column = column.astype(str).str.strip().replace("", np.nan)
-        columns[role] = column
-    header = layout.header
-    labels = {
-        role: repr(header[k]) if header else f"{k + 1} ({role})"
-        for role, k in used.items()
-    }
-    table = Table(pd.DataFrame(columns, copy=False), labels, place, layout.comments)
-    unused = header and not any(
-        usual_role(name) or name in choices.values() for name in header
+    frame = pd.DataFrame(
+        {role: _typed(body[k], role) for role, k in used.items()}, copy=False
     )
-    table.set_aside["lines above the table"] = layout.n_titles + bool(unused)
+    names = list(map(repr, layout.header or range(1, layout.width + 1)))
+    labels = {role: names[position] for role, position in used.items()}
+    table = Table(frame, labels, partial(_place, file, layout), layout.comments)
+    table.set_aside["lines above the table"] = layout.n_titles
     _tidy_rows(table, body, layout, used)
     if "day" in used:
         table.frame["time"] = table.frame.pop("day") + " " + table.frame["time"]
     return table
 
-# %% ../../nbs/data/tables.ipynb #a3cb5955
+# %% ../../nbs/data/tables.ipynb #c46fe772
 def read_table(
     source: Source,
     choices: Mapping[str, Any],
@@ -318,7 +272,8 @@ def read_table(
     Examples
     --------
     >>> import io
-    >>> read_table(io.StringIO("node\\n007\\nNA\\n"), {"node": None}).frame["node"].tolist()
+    >>> table = read_table(io.StringIO("node\\n007\\nNA\\n"), {"node": None})
+    >>> table.frame["node"].tolist()
     ['007', 'NA']
     """
     path = Path(source) if isinstance(source, str | os.PathLike) else Path()
@@ -337,9 +292,7 @@ def read_table(
     with table.blame():
         for role in required:
             column = table.frame[role]
-            problem = (
-                f"the {role} is missing. Pass skip_incomplete=True to skip such rows."
-            )
+            problem = f"the {role} is missing. Pass skip_incomplete=True to go on."
             refuse_rows(column.isna(), column, role, problem)
             if isinstance(column.dtype, pd.CategoricalDtype):
                 ids = column.cat.categories
