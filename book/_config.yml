@@ -26,7 +26,7 @@ sphinx:
     chapters: _ext
     reference: _ext
   config:
-    # Jupyter Book's own list, less thebe and comments, which we do not use.
+    # Jupyter Book's own list, less thebe, whose script fails on every page.
     extensions:
       - chapters
       - reference
@@ -36,6 +36,7 @@ sphinx:
       - sphinx.ext.autodoc
       - sphinx.ext.napoleon
       - sphinx_book_theme
+      - sphinx_comments
       - sphinx_copybutton
       - sphinx_design
       - sphinx_external_toc
