@@ -17,6 +17,9 @@ parts:
       - file: nbs/hawkes/ssc
   - caption: Theory of the community model
     chapters:
+      - file: nbs/hawkes/counts
+      - file: nbs/hawkes/rank_one
+      - file: nbs/hawkes/subspaces
   - caption: Latent positions in panels
     chapters:
       - file: nbs/data/waves

@@ -111,10 +111,10 @@ def e_step(events: Events, parameters: HawkesParameters) -> Expectations:
     """
     parameters.validate()
     extended = parameters.n_timescales > 1 or parameters.additive or parameters.cycle
-    if extended or parameters.directed or events.directed:
+    if extended or parameters.spillover or parameters.directed or events.directed:
         raise ValueError(
-            "e_step takes the paper's model: undirected, with one timescale, no cycle "
-            "and no additive baseline. For the others, use attribute."
+            "e_step takes the paper's model: undirected, with one timescale, and no "
+            "cycle, spillover or additive baseline. For the others, use attribute."
         )
     if events.n_nodes != parameters.n_nodes:
         raise ValueError(
@@ -249,16 +249,16 @@ def check_m_step(rng: np.random.Generator) -> tuple[float, float]:
     events, old = small_network(rng)
     expected = e_step(events, old)
 
-    def unpack(logs: Floats) -> HawkesParameters:
-        popularity, kernels = np.exp(logs[:14]).reshape(7, 2), np.exp(logs[14:])
+    def unpack(point: Floats) -> HawkesParameters:
+        popularity, kernels = point[:14].reshape(7, 2) ** 2, np.exp(point[14:])
         jump, decay = kernels.reshape(2, 3)[:, [[0, 1], [1, 2]]]
         return HawkesParameters.undirected(old.labels, popularity, jump, decay)
 
-    def loss(logs: Floats) -> float:
-        return -q_function(expected, unpack(logs))
+    def loss(point: Floats) -> float:
+        return -q_function(expected, unpack(point))
 
     options = {"ftol": 1e-15, "gtol": 1e-8}
-    best = minimize(loss, np.zeros(20), method="L-BFGS-B", options=options)
+    best = minimize(loss, np.full(20, 0.5), method="L-BFGS-B", options=options)
     numerical, closed = unpack(best.x).rescaled(), m_step(expected)
     names = "sending", "jump", "decay"
     errors = [abs(getattr(numerical, name) - getattr(closed, name)) for name in names]

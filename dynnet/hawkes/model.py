@@ -49,6 +49,8 @@ class HawkesParameters:
         Whether pairs are ordered; whether the baseline is a sum, not a product.
     cycle : Cycle or None
         A periodic factor of the baseline.
+    spillover, spillover_decay : float
+        Mean offspring of an event anywhere in the network, and their decay rate.
 
     Examples
     --------
@@ -66,6 +68,8 @@ class HawkesParameters:
     directed: bool
     additive: bool = False
     cycle: "Cycle | None" = None
+    spillover: float = 0.0
+    spillover_decay: float = 1.0
 
     @classmethod
     def undirected(
@@ -145,14 +149,15 @@ def _check_arrays(model: HawkesParameters) -> None:
     shapes |= dict.fromkeys(
         ["decay", "branching", "reciprocal"], (size, size, model.n_timescales)
     )
+    shapes |= dict.fromkeys(["spillover", "spillover_decay"], ())
     for name, shape in shapes.items():
-        values = getattr(model, name)
+        values = np.asarray(getattr(model, name))
         if values.shape != shape:
             raise ValueError(f"{name} must have shape {shape}, not {values.shape}.")
         if not (np.isfinite(values) & (values >= 0)).all():
             raise ValueError(f"{name} must be finite and not negative.")
-    if not model.decay.all():
-        raise ValueError("decay must be positive.")
+    if not (model.decay.all() and model.spillover_decay):
+        raise ValueError("Every decay must be positive.")
     labels = model.labels
     if labels.dtype.kind not in "iu" or ((labels < 0) | (labels >= size)).any():
         raise ValueError(f"labels must be whole numbers from 0 to {size - 1}.")

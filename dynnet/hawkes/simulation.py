@@ -6,6 +6,7 @@ __all__ = ['simulate']
 # %% ../../nbs/hawkes/simulation.ipynb #1fef0863
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,21 +18,22 @@ from dynnet.hawkes.families import (
     Budget,
     Rows,
     children_of_history,
-    last_at_most,
     grow_families,
+    join_rows,
+    observed,
     offspring_table,
-    refuse_explosion,
     refuse_events,
+    refuse_explosion,
 )
 from .model import HawkesParameters, Seed
 from ..tools.compile import Floats, Ints, kernel
 from ..tools.parallel import map_chunks
 
-_CHUNK = 2**15
+_CHUNK = 2**16
 
 
 class _Runs(NamedTuple):
-    """The runs with immigrants: those numbered up to `ends[r]` belong to run r."""
+    """Immigrants numbered from `ends[r - 1]` up to `ends[r]` belong to run r."""
 
     sender: Ints
     first: Ints  # a run is the cells from first up to stop of `cumulative`
@@ -51,7 +53,10 @@ def _spans(sizes: Ints, directed: bool) -> Iterator[tuple[int, Ints, Ints]]:
             yield community, (place + 1).clip(first, stop), np.full_like(place, stop)
 
 
-def _draw_runs(model: HawkesParameters, time: float, rng: np.random.Generator) -> _Runs:
+def _draw_runs(
+    model: HawkesParameters, time: float, rng: np.random.Generator
+) -> tuple[_Runs, Floats]:
+    """Return the runs that will be needed, and the running sum of their baselines."""
     order = np.argsort(model.labels, kind="stable")
     labels, size = model.labels[order].astype(np.intp), model.n_communities
     sending, receiving = model.sending[order], model.receiving[order]
@@ -65,26 +70,39 @@ def _draw_runs(model: HawkesParameters, time: float, rng: np.random.Generator) -
         row = (term * size + labels) * table.shape[2]
         for community, first, stop in _spans(np.bincount(labels), model.directed):
             first, stop = row + first, row + stop
-            mean = time * sent[:, community] * (cumulative[stop] - cumulative[first])
-            refuse_events(expected := expected + mean.sum())
-            counts = rng.poisson(mean)
-            found.append(np.stack([order, first, stop, counts])[:, counts > 0])
-    sender, first, stop, counts = np.ascontiguousarray(np.hstack(found))
+            rate = sent[:, community] * (cumulative[stop] - cumulative[first])
+            refuse_events(expected := expected + time * rate.sum())
+            counts = rng.poisson(time * rate)
+            kept = np.flatnonzero(rate if model.spillover else counts)
+            found.append([x[kept] for x in (order, first, stop, counts, rate)])
+    sender, first, stop, counts, rate = map(np.concatenate, zip(*found, strict=True))
     node = np.tile(np.append(order, 0).astype(np.int32), len(terms) * size)
-    return _Runs(sender, first, stop, counts.cumsum(), cumulative, node)
+    return _Runs(sender, first, stop, counts.cumsum(), cumulative, node), rate.cumsum()
 
 # %% ../../nbs/hawkes/simulation.ipynb #35a10825
 @kernel
 def _pick_pairs(
     runs: _Runs, run: int, number: int, uniform: Floats, source: Ints, target: Ints
 ) -> None:
-    for row in range(len(uniform)):
-        run += number + row >= runs.ends[run]
-        first, stop = runs.first[run], runs.stop[run]
-        low = runs.cumulative[first]
-        point = low + uniform[row] * (runs.cumulative[stop] - low)
-        source[row] = runs.sender[run]
-        target[row] = runs.node[last_at_most(runs.cumulative, first, stop, point)]
+    cumulative, begin = runs.cumulative, 0
+    while begin < len(uniform):
+        end = min(runs.ends[run] - number, len(uniform))
+        first, length = runs.first[run], runs.stop[run] - runs.first[run]
+        low, width = cumulative[first], cumulative[first + length] - cumulative[first]
+        points, cells = uniform[begin:end], target[begin:end]
+        for row in range(len(cells)):
+            points[row], cells[row] = low + points[row] * width, 0
+        table = cumulative[first:]
+        while length > 1:  # all of a run's bisections take each step together
+            half = np.int32(length >> 1)
+            for row in range(len(cells)):
+                beyond = table[np.uint32(cells[row] + half)] <= points[row]
+                cells[row] += half & -np.int32(beyond)
+            length -= half
+        for row in range(len(cells)):
+            source[begin + row] = runs.sender[run]
+            cells[row] = runs.node[first + cells[row]]
+        begin, run = end, run + 1
 
 
 def _immigrants(
@@ -94,7 +112,9 @@ def _immigrants(
     source, target = np.empty((2, size), dtype=np.int32)
     run = int(np.searchsorted(runs.ends, number, side="right"))
     _pick_pairs(runs, run, number, rng.random(size), source, target)
-    time = rng.uniform(window.start, window.start + window.observed_time, size)
+    time = rng.random(size)
+    time *= window.observed_time
+    time += window.start
     if len(window.gaps):
         skipped = np.append(0, np.diff(window.gaps).cumsum())
         time += skipped[np.searchsorted(window.gaps[:, 0] - skipped[:-1], time)]
@@ -104,6 +124,29 @@ def _immigrants(
     return source[kept], target[kept], time[kept]
 
 # %% ../../nbs/hawkes/simulation.ipynb #fee00fe5
+def _spill(
+    model: HawkesParameters,
+    runs: _Runs,
+    rates: Floats,
+    window: Events,
+    times: Floats,
+    rng: np.random.Generator,
+    weight: float = 1.0,
+) -> Rows:
+    decay, duration = model.spillover_decay, window.end - window.start
+    mean = -np.expm1(-decay * duration) * model.spillover * weight * len(times)
+    refuse_events(mean)
+    time = rng.choice(times, rng.poisson(mean))
+    time += rng.exponential(1 / decay, len(time)) % duration
+    time = time[observed(time, window)]
+    run = np.searchsorted(rates, np.sort(rng.random(len(time))) * rates[-1])
+    picked = runs.sender[run], runs.first[run], runs.stop[run], np.arange(len(run)) + 1
+    source, target = np.empty((2, len(run)), dtype=np.int32)
+    singles = _Runs(*picked, runs.cumulative, runs.node)
+    _pick_pairs(singles, 0, 0, rng.random(len(run)), source, target)
+    return source, target, time
+
+# %% ../../nbs/hawkes/simulation.ipynb #6493f6a6
 def _empty_window(
     model: HawkesParameters, duration: Any, history: Any, **given: Any
 ) -> Events:
@@ -135,7 +178,7 @@ def _empty_window(
         raise ValueError(f"The duration must be positive and finite, not {duration}.")
     return Events.from_codes([], [], [], directed=model.directed, end=end, **window)
 
-# %% ../../nbs/hawkes/simulation.ipynb #383d3ec0
+# %% ../../nbs/hawkes/simulation.ipynb #106dfaca
 def simulate(
     parameters: HawkesParameters,
     duration: float,
@@ -188,11 +231,20 @@ def simulate(
         model, duration, history, start=start, nodes=nodes, clock=clock, gaps=gaps
     )
     peak = 1 if cycle is None else cycle.profile.max()
-    runs = _draw_runs(model, peak * window.observed_time, generator)
+    runs, rates = _draw_runs(model, peak * window.observed_time, generator)
     offspring = offspring_table(model, duration)
     inherited = children_of_history(offspring, history, window, generator)
-    counts = np.diff(runs.ends, prepend=0) / peak
-    refuse_explosion(model, window, runs.sender, runs.node[runs.first], counts)
+    spill = None
+    if model.spillover and len(rates):
+        spill = partial(_spill, model, runs, rates, window)
+        ages = window.start - (window if history is None else history).time
+        left = np.exp(-model.spillover_decay * ages[ages >= 0]).sum()
+        spilled = spill(np.array([window.start]), generator, left)
+        inherited = join_rows([inherited, spilled])
+    counts = np.diff(runs.ends, prepend=0)
+    run = np.flatnonzero(counts)
+    receiver = runs.node[runs.first[run]]
+    refuse_explosion(model, window, runs.sender[run], receiver, counts[run] / peak)
     refuse_explosion(model, window, inherited[0], inherited[1], 1.0)
 
     chunks: list[Any] = [lambda _: inherited]
@@ -201,11 +253,12 @@ def simulate(
     seeds = np.random.SeedSequence(generator.integers(2**63, size=2)).spawn(len(chunks))
     budget = Budget()
 
-    def run_chunk(chunk: int) -> Rows:
+    def run_chunk(chunk: int) -> list[Rows]:
         stream = np.random.default_rng(seeds[chunk])
-        return grow_families(chunks[chunk](stream), offspring, window, budget, stream)
+        first = chunks[chunk](stream)
+        return grow_families(first, offspring, window, budget, stream, spill)
 
     pieces = map_chunks(run_chunk, range(len(chunks)), n_jobs if len(chunks) > 2 else 1)
-    columns = map(np.concatenate, zip(*pieces, strict=True))
+    columns = join_rows(chain(*pieces))
     kept = ("nodes", "directed", "start", "end", "gaps", "clock")
     return Events.from_codes(*columns, **{name: getattr(window, name) for name in kept})
