@@ -53,6 +53,7 @@ parts:
       - file: nbs/tools/vector_math
       - file: nbs/tools/parallel
       - file: nbs/tools/style
+      - file: nbs/tools/plot_axes
   - caption: Reference
     chapters:
       - file: book/bibliography
