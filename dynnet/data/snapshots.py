@@ -12,7 +12,7 @@ import pandas as pd
 
 from . import waves as inputs
 from .covariates import Covariate, dyad_covariate, node_covariate
-from .ids import declare_nodes
+from .ids import declare_nodes, find_ids
 from ..tools.compile import Bools, Floats, Ints
 from ..tools.limits import refuse_dense
 
@@ -112,6 +112,20 @@ class _Reader(_Store):
         dense[:, np.arange(self.n_nodes), np.arange(self.n_nodes)] = np.nan
         return dense
 
+    def unknown_dyads(self) -> Ints:
+        """Return the sorted rows of `missing` and of all dyads of unobserved waves."""
+        waves = np.flatnonzero(~self.observed)
+        shape = len(waves), self.n_nodes, self.n_nodes
+        refuse_dense(shape, "the dyads of unobserved waves", "Use select().")
+        here = self.present[waves]
+        rows = np.argwhere(here[:, :, None] & here[:, None, :])
+        rows = rows[
+            (np.not_equal if self.directed else np.less)(rows[:, 1], rows[:, 2])
+        ]
+        rows[:, 0] = waves[rows[:, 0]]
+        rows = np.vstack([rows, self.missing], dtype=np.int32)
+        return rows[np.argsort(self._key(*rows.T))]
+
     @property
     def covariate_names(self) -> list[str]:
         """The names of the covariate terms."""
@@ -175,6 +189,24 @@ class _Editor(_Reader):
         if threshold is not None and not threshold > 0:
             raise ValueError(f"threshold must be positive, not {threshold}.")
         return self._with(self._rows, np.heaviside(self._values - (threshold or 0), 1))
+
+    def add_nodes(self, nodes: Any) -> Self:
+        """Add nodes that are absent from every wave."""
+        if self._covariates:
+            raise ValueError(
+                "New nodes need covariates. Build the panel with them as absent nodes."
+            )
+        nodes = declare_nodes(nodes)
+        if (known := find_ids(self.nodes, nodes) >= 0).any():
+            raise ValueError(f"{nodes[known].tolist()[0]!r} is a node already.")
+        present = np.pad(self.present, [(0, 0), (0, len(nodes))])
+        return self._with(
+            self._rows, self._values, nodes=[*self.nodes, *nodes], present=present
+        )
+
+    def with_ties(self, ties: Ints, values: Floats) -> Self:
+        """Put other ties on the observed dyads; what was not observed stays so."""
+        return self._with(ties, values).hide(self.missing)
 
     def hide(self, dyads: Ints) -> Self:
         """Mark dyads, rows of (wave, source, target) codes, as not observed."""

@@ -5,3 +5,7 @@ from .dynamics import spectral_radius as spectral_radius
 from .dynamics import stationary_cov as stationary_cov
 from .dynamics import step_ahead as step_ahead
 from .simulation import simulate_panel as simulate_panel
+from .alignment import align_draws as align_draws
+from .alignment import procrustes as procrustes
+from .identifiability import identified as identified
+from .checks import wave_statistics as wave_statistics
