@@ -6,6 +6,7 @@ parts:
       - file: book/choosing
       - file: book/notation
   - caption: Communities in event streams
+    numbered: 1
     chapters:
       - file: nbs/data/events
       - file: nbs/hawkes/process
@@ -16,11 +17,13 @@ parts:
       - file: nbs/hawkes/em
       - file: nbs/hawkes/ssc
   - caption: Theory of the community model
+    numbered: 1
     chapters:
       - file: nbs/hawkes/counts
       - file: nbs/hawkes/rank_one
       - file: nbs/hawkes/subspaces
   - caption: Latent positions in panels
+    numbered: 1
     chapters:
       - file: nbs/data/waves
       - file: nbs/data/covariates
@@ -30,6 +33,7 @@ parts:
       - file: nbs/latent/dynamics
       - file: nbs/latent/simulation
   - caption: In practice
+    numbered: 1
     chapters:
       - file: nbs/data/reading
       - file: nbs/data/rsiena
@@ -37,6 +41,7 @@ parts:
       - file: nbs/data/datasets
       - file: nbs/tools/saving
   - caption: Under the hood
+    numbered: 1
     chapters:
       - file: nbs/tools/claims
       - file: nbs/tools/limits
