@@ -14,6 +14,10 @@ parts:
       - file: nbs/hawkes/settings
       - file: nbs/hawkes/families
       - file: nbs/hawkes/simulation
+      - file: nbs/hawkes/exposure
+      - file: nbs/hawkes/pairs
+      - file: nbs/hawkes/excitation
+      - file: nbs/hawkes/likelihood
       - file: nbs/hawkes/em
       - file: nbs/hawkes/ssc
   - caption: Theory of the community model

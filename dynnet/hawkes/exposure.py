@@ -48,7 +48,7 @@ class Cycle:
         return np.asarray(self.profile[self.bin_of(times)])
 
     def time_in_bins(self, windows: Floats) -> Floats:
-        """Return the observed time in each bin, by `eq-exposure-bins`."""
+        """Return the observed time in each bin, by :eq:`eq-exposure-bins`."""
         width = self.period / len(self.profile)
         periods, rest = np.divmod(windows[..., None] - self.phase, self.period)
         edges = width * np.arange(len(self.profile))
@@ -57,7 +57,7 @@ class Cycle:
 
 
 def total_exposure(windows: Floats, cycle: Cycle | None) -> float:
-    """Return G of `eq-exposure-total`, for observed stretches given as rows.
+    """Return G of :eq:`eq-exposure-total`, for observed stretches given as rows.
 
     Examples
     --------
@@ -70,7 +70,7 @@ def total_exposure(windows: Floats, cycle: Cycle | None) -> float:
 
 # %% ../../nbs/hawkes/exposure.ipynb #661155a8
 def lost_share(windows: Floats, decay: Floats) -> tuple[Floats, Floats]:
-    """Return L of `eq-exposure-lost` and its slope; the last axis is the stretch.
+    """Return L of :eq:`eq-exposure-lost` and its slope; the last axis is the stretch.
 
     Examples
     --------

@@ -72,6 +72,22 @@ class Pairs:
         """Per node: where its list begins, its partners, and the pairs' numbers."""
         return _list_neighbours(self.first, self.second, self.n_nodes)
 
+    @cached_property
+    def stretch(self) -> Ints:
+        """For each event, the row of `windows` in which it lies."""
+        found = np.searchsorted(self.windows[1:, 0], self.time, "right")
+        return found.astype(np.uint32)
+
+    @cached_property
+    def merged(self) -> tuple["Pairs", Ints]:
+        """All events as those of a single pair, and each event's place there."""
+        order = np.argsort(self.time, kind="stable")
+        place = np.empty_like(order)
+        place[order] = np.arange(len(order))
+        nodes = np.zeros(1, np.int32), np.ones(1, np.int32)
+        events = np.array([0, len(order)]), self.time[order], 0 * self.direction
+        return Pairs(*nodes, *events, self.windows, 2, False), place
+
     def matrix(self, values: Floats | Ints) -> sparse.csr_array:
         """Return the symmetric sparse N x N matrix with one value a pair."""
         starts, partners, pair = self.neighbours
