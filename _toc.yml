@@ -2,6 +2,7 @@ format: jb-book
 root: book/index
 parts:
   - caption: Start here
+    numbered: 1
     chapters:
       - file: book/choosing
       - file: book/notation

@@ -24,11 +24,13 @@ latex:
 sphinx:
   local_extensions:
     chapters: _ext
+    paper: _ext
     reference: _ext
   config:
     # Jupyter Book's own list, less thebe, whose script fails on every page.
     extensions:
       - chapters
+      - paper
       - reference
       - jupyter_book
       - myst_nb
@@ -48,6 +50,7 @@ sphinx:
     bibtex_reference_style: author_year
     bibtex_default_style: plain
     nb_merge_streams: true
+    nb_render_markdown_format: myst
     myst_heading_anchors: 3
     autodoc_typehints: none
     autodoc_member_order: bysource
@@ -62,12 +65,14 @@ sphinx:
       home_page_in_toc: true
       navbar_persistent: []
       use_fullscreen_button: false
-    latex_toplevel_sectioning: part
     latex_domain_indices: false
     latex_elements:
       papersize: a4paper
       extraclassoptions: openany,oneside
       figure_align: H
       printindex: ""
+      fontpkg: ""
+      fncychap: ""
       sphinxsetup: hmargin=2.3cm, vmargin=2.5cm, verbatimforcewraps
       fvset: \fvset{fontsize=\footnotesize}
+      preamble: \setcounter{tocdepth}{0} \AtBeginEnvironment{longtable}{\footnotesize}

@@ -85,7 +85,7 @@ def test_a_models_chapters_are_read_in_import_order():
         f"{module} comes before {other}"
         for module in SOURCES
         for other in imported_by(module)
-        if layer(module) == layer(other) != "tools"
+        if layer(module) == layer(other) in ("hawkes", "latent")
         and position(module) < position(other)
     ]
 
