@@ -21,6 +21,12 @@ parts:
       - file: nbs/hawkes/likelihood
       - file: nbs/hawkes/em
       - file: nbs/hawkes/ssc
+  - caption: Using a community model
+    numbered: 1
+    chapters:
+      - file: nbs/hawkes/intensity
+      - file: nbs/hawkes/horizon
+      - file: nbs/hawkes/prediction
   - caption: Theory of the community model
     numbered: 1
     chapters:
@@ -58,6 +64,7 @@ parts:
       - file: nbs/data/columns
       - file: nbs/data/files
       - file: nbs/data/layout
+      - file: nbs/data/cells
       - file: nbs/data/tables
       - file: nbs/tools/compile
       - file: nbs/tools/vector_math

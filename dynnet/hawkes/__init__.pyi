@@ -11,3 +11,7 @@ from .pairs import group_by_pair as group_by_pair
 from .em import e_step as e_step
 from .em import m_step as m_step
 from .em import q_function as q_function
+from .intensity import pair_intensity as pair_intensity
+from .prediction import event_probabilities as event_probabilities
+from .prediction import probability_matrix as probability_matrix
+from .prediction import top_pairs as top_pairs
