@@ -21,6 +21,7 @@ parts:
       - file: nbs/hawkes/likelihood
       - file: nbs/hawkes/em
       - file: nbs/hawkes/ssc
+      - file: nbs/hawkes/published
   - caption: Using a community model
     numbered: 1
     chapters:
