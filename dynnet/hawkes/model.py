@@ -77,8 +77,8 @@ class HawkesParameters:
     ) -> Self:
         """Build :eq:`eq-model-chhip`; `jump` and `decay` are numbers or K x K."""
         table = np.array(popularity, dtype=float)
-        ones = np.ones((table.shape[1], table.shape[1]))
-        alpha, beta = (ones * jump)[..., None], (ones * decay)[..., None]
+        shape = (table.shape[1], table.shape[1])
+        alpha, beta = (np.full(shape, x, dtype=float)[..., None] for x in (jump, decay))
         communities = np.array(labels)
         return cls(communities, table, table, alpha / beta, 0 * beta, beta, False)
 

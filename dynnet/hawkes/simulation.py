@@ -150,7 +150,7 @@ def _spill(
 def _empty_window(
     model: HawkesParameters, duration: Any, history: Any, **given: Any
 ) -> Events:
-    settings = {
+    settings: dict[str, Any] = {
         "start": 0.0,
         "nodes": range(model.n_nodes),
         "clock": Clock(),
