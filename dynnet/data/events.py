@@ -15,12 +15,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .clock import Clock
-from .columns import pick_columns, spread_recipients, warn_of_lists
+from .columns import pick_columns, spread_recipients, warn_of_odd_ids
 from dynnet.data.ids import (
-    BadValue,
     Codes,
     as_column,
     encode_ids,
+    rows_of,
     sort_ids,
     warn_set_aside,
 )
@@ -78,10 +78,10 @@ def _window_from_unix(options: dict[str, Any], unit: str) -> dict[str, Any]:
     return {"gaps": gaps} | {name: date(options.get(name)) for name in ("start", "end")}
 
 # %% ../../nbs/data/events.ipynb #3450420b
-def _check_window(events: "Events", written: Any, counted: Any) -> None:
+def _check_window(events: "Events", written: Any) -> None:
     time, show = events.time, events.clock.to_time
     window = f"the window from start={show(events.start)} to end={show(events.end)}"
-    outside = ((time < events.start) | (time > events.end)) & counted
+    outside = (time < events.start) | (time > events.end)
     refuse_rows(outside, written, "time", f"the event at {{}} is outside {window}.")
     if events.start > events.end:
         raise ValueError(f"The start is after the end in {window}.")
@@ -89,7 +89,7 @@ def _check_window(events: "Events", written: Any, counted: Any) -> None:
         edges = events.gaps.ravel()
         inside = (np.searchsorted(edges, time) % 2 == 1) & ~np.isin(time, edges)
         problem = "the event at {} is inside a gap, when nothing was observed."
-        refuse_rows(inside & counted, written, "time", problem)
+        refuse_rows(inside, written, "time", problem)
 
 
 def _check_size(n_events: int, n_loops: int, n_nodes: int, declared: bool) -> None:
@@ -262,27 +262,28 @@ class Events(_Stream):
         loops = len(counted) - np.count_nonzero(counted)
         declared = all(value is not None for value in (nodes, start, end))
         _check_size(len(counted), int(loops), len(index), declared)
-        kept = written[counted] if loops else written
-        clock = Clock.for_times(kept if len(kept) else parse_times([start]), time_unit)
+        if loops:
+            source, target, written = source[counted], target[counted], written[counted]
+        known = written if len(written) else parse_times([start])
+        clock = Clock.for_times(known, time_unit)
         time = clock.to_number(written)
-        seen = time[counted] if loops else time
         self._set(
             source=source,
             target=target,
             time=time,
             nodes=index,
             directed=bool(directed),
-            start=seen.min() if start is None else _edge("start", start, clock),
-            end=seen.max() if end is None else _edge("end", end, clock),
+            start=time.min() if start is None else _edge("start", start, clock),
+            end=time.max() if end is None else _edge("end", end, clock),
             gaps=_read_gaps(gaps, clock),
             clock=clock,
             set_aside={},
             _written=written.copy() if written.dtype.kind in "iuM" else None,
         )
-        _check_window(self, written, counted)
-        if loops:
-            vars(self).update(vars(self._take(counted)))
-            self._set_aside({"self-loops": int(loops)})
+        if any(stated is not None for stated in (start, end, gaps)):
+            with rows_of(lambda: np.flatnonzero(counted)):
+                _check_window(self, written)
+        self._set_aside({"self-loops": int(loops)})
 
     @classmethod
     def from_codes(
@@ -333,13 +334,10 @@ class Events(_Stream):
         if target is not columns["target"]:
             unsent = len(source) - rows.nunique()
             source, time = source.iloc[rows], time[rows]
-        try:
+        with rows_of(lambda: rows):
             events = cls(source, target, time, **options)
-        except BadValue as error:
-            raise BadValue(rows[error.row], error.role, error.problem) from None
         events._set_aside({"rows with no recipient": unsent})
-        if recipient_separator is None:
-            warn_of_lists(events.nodes)
+        warn_of_odd_ids(events.nodes)
         return events
 
     @classmethod

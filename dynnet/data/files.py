@@ -5,6 +5,7 @@ __all__ = ['Source', 'TextFile']
 
 # %% ../../nbs/data/files.ipynb #6d022c55
 import bz2
+import codecs
 import contextlib
 import gzip
 import io
@@ -51,7 +52,8 @@ def _data_member(names: list[str]) -> str:
     return found[0]
 
 
-def _unpack(path: Path) -> bytes:
+def _unpack(path: Path) -> bytes | Path:
+    """Return the unpacked bytes, or the path itself if it is a plain file."""
     suffixes = [suffix.lower() for suffix in ["", *path.suffixes][-2:]]
     with contextlib.ExitStack() as stack:
         file: Any
@@ -66,7 +68,7 @@ def _unpack(path: Path) -> bytes:
             file = _OPENERS.get(suffixes[-1], open)(path, "rb")
         else:
             refuse_memory(2 * path.stat().st_size, f"reading {path.name}")
-            return path.read_bytes()
+            return path
         stack.enter_context(file)
         content = io.BytesIO()
         while content.write(file.read(1 << 22)):
@@ -75,7 +77,10 @@ def _unpack(path: Path) -> bytes:
 
 # %% ../../nbs/data/files.ipynb #30bf106e
 def _sheet_as_text(path: Path, sheet: str | int | None) -> str:
-    cells = pd.read_excel(path, sheet, header=None, dtype=object, na_filter=False)
+    try:
+        cells = pd.read_excel(path, sheet, header=None, dtype=object, na_filter=False)
+    except (ValueError, KeyError, SyntaxError) as error:
+        raise ValueError(f"{path.name} cannot be read as a workbook: {error}") from None
     if sheet is None:
         used = {name: grid for name, grid in cells.items() if grid.size}
         headed = [
@@ -102,7 +107,7 @@ class TextFile:
     """
 
     name: str
-    content: bytes
+    content: bytes | Path
     encoding: str = "utf-8-sig"
 
     @classmethod
@@ -128,14 +133,17 @@ class TextFile:
             ) from None
 
     @contextlib.contextmanager
-    def open(self) -> Iterator[IO[str]]:
+    def open(self) -> Iterator[io.TextIOWrapper]:
         """Yield the text from its start."""
         try:
-            text = io.TextIOWrapper(io.BytesIO(self.content), self.encoding)
+            codecs.lookup(self.encoding)
         except LookupError:
             raise ValueError(f"Unknown encoding {self.encoding!r}.") from None
+        content = self.content
+        raw = content.open("rb") if isinstance(content, Path) else io.BytesIO(content)
         try:
-            yield text
+            with io.TextIOWrapper(raw, self.encoding) as text:
+                yield text
         except UnicodeError as error:
             raise ValueError(
                 f"{self.name} is not {self.encoding.removesuffix('-sig')} text. "

@@ -31,6 +31,8 @@ def records(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, list[st
     """
     if delimiter == " ":
         lines = (line.replace("\t", " ").strip() for line in lines)
+    # Python's own limit on a cell would refuse a long message body.
+    csv.field_size_limit(max(csv.field_size_limit(), 1 << 30))
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     line = 0
     for cells in reader:
@@ -180,15 +182,15 @@ def find_layout(
     with file.open() as text:
         lines = list(islice(text, _LINES_READ))
     if any("\0" in line for line in lines):
-        raise ValueError(f"{file.name} is not text, or needs encoding='utf-16'.")
+        raise ValueError(
+            f"{file.name} holds zero bytes: it is not text, or needs encoding=."
+        )
     if lines and (hint := re.fullmatch(r'"?sep=(.)"?\n', lines[0])):  # from Excel
         lines[0], delimiter = "", delimiter or hint[1]
     if not "".join(lines).strip():
         raise ValueError(f"{file.name} is empty: there are no events or ties in it.")
     if delimiter is not None and len(delimiter := delimiter.replace("\\t", "\t")) != 1:
         raise ValueError(f"delimiter must be one character, not {delimiter!r}.")
-    # Python's own limit on a cell would refuse a long message body.
-    csv.field_size_limit(max(csv.field_size_limit(), min(len(file.content), 2**31 - 1)))
     tried = [
         _try_delimiter(lines, candidate, choices, columns)
         for candidate in delimiter or _DELIMITERS

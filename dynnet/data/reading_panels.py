@@ -34,8 +34,9 @@ _TRUTH = {"TRUE": "1", "YES": "1", "FALSE": "0", "NO": "0"}
 def _numbers(column: pd.Series, role: str, decimal: str | None) -> Any:
     if column.dtype.kind in "biuf":
         return column.to_numpy(float, na_value=np.nan)
-    text = column.astype(str).str.upper().replace(_TRUTH)
-    unknown = column.isna() | text.isin(_NOT_OBSERVED)
+    upper = column.astype(str).str.upper()
+    text = upper.map(_TRUTH).fillna(column.astype(str))
+    unknown = column.isna() | upper.isin(_NOT_OBSERVED)
     return np.where(
         unknown, np.nan, parse_numbers(text.mask(unknown, "0"), role, decimal)
     )

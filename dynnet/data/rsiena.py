@@ -23,11 +23,12 @@ def _read_cells(file: TextFile, delimiter: str | None) -> tuple[pd.DataFrame, An
     """Return a matrix of text labelled by line and column, and its ids if any."""
     with file.open() as text:
         lines = list(text)
-    last = next((line for line in reversed(lines) if line.strip()), "")
-    delimiter = delimiter or next(
-        (mark for mark in "\t;," if mark in last.strip()), " "
-    )
+    used = [line.strip() for line in lines if line.strip()] or [""]
+    middle = used[len(used) * 2 // 3]
+    delimiter = delimiter or next((mark for mark in "\t;," if mark in middle), " ")
     rows = {k + 1: cells for k, cells in records(lines, delimiter) if any(cells)}
+    if all(not cells[-1] for cells in rows.values()):  # a delimiter ends each line
+        rows = {line: cells[:-1] for line, cells in rows.items()}
     numbers, ids = list(rows), None
     if len(rows) < 2:
         raise ValueError(f"{file.name} holds no matrix.")
@@ -39,8 +40,8 @@ def _read_cells(file: TextFile, delimiter: str | None) -> tuple[pd.DataFrame, An
     for line, cells in rows.items():
         if len(cells) != size:
             raise ValueError(
-                f"{file.name}, line {line}: {len(cells)} cells, but a square matrix "
-                f"of {len(rows)} rows needs {size}."
+                f"{file.name}, line {line}: {len(cells)} cells, in {len(rows)} rows. "
+                "The file must hold one square matrix, and no title."
             )
     cells = pd.DataFrame(rows.values(), list(rows), range(1, size + 1), dtype=object)
     if labelled:

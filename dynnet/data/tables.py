@@ -6,9 +6,6 @@ __all__ = ['FileOptions', 'Table', 'read_table']
 # %% ../../nbs/data/tables.ipynb #e8a2ab2d
 import contextlib
 import os
-import re
-import warnings
-from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -19,15 +16,14 @@ from typing import Any, TypedDict, Unpack
 import numpy as np
 import pandas as pd
 
+from .cells import read_cells
 from .columns import find_columns
 from .files import Source, TextFile
 from .ids import BadValue
 from .layout import Layout, choose_columns, find_layout, records
 from .times import refuse_rows
 
-_NUMERIC_ROLES = ("time", "value")
-# Before 3.1, pandas' default parser could be wrong in the last bit.
-_EXACT = {"float_precision": "round_trip"} if pd.__version__ < "3.1" else {}
+_NUMERIC_ROLES = ("time", "value", "day")
 
 
 class FileOptions(TypedDict, total=False):
@@ -95,93 +91,6 @@ class Table:
                 self.set_aside[reason] = count
 
 # %% ../../nbs/data/tables.ipynb #272c3de6
-def _as_categories(column: pd.Series) -> pd.Categorical:
-    values = column.to_numpy()
-    if values.dtype.kind == "S":
-        words = np.ascontiguousarray(values).view(np.uint64)
-        first, *rest = words.reshape(len(values), values.itemsize // 8).T
-        codes, distinct = pd.factorize(first, size_hint=1024)
-        for word in rest:
-            more, others = pd.factorize(word, size_hint=1024)
-            codes, distinct = pd.factorize(codes * len(others) + more, size_hint=1024)
-        ids = np.empty(len(distinct), values.dtype)
-        ids[codes] = values
-        texts = [cell.decode() for cell in ids.tolist()]
-    else:
-        codes, texts = pd.factorize(values)
-    merged, names = pd.Index([text.strip() or None for text in texts]).factorize()
-    return pd.Categorical.from_codes(
-        merged.astype(np.int32)[codes], names, validate=False
-    )
-
-
-def _quick_type(role: str, cells: list[str], mark: str) -> Any:
-    """Return the fastest type that suits the first cells; None infers a number."""
-    if role in _NUMERIC_ROLES:
-        number = re.compile(rf"[-+]?\d*[{mark}]?\d*([eE][-+]?\d+)?")
-        return None if all(map(number.fullmatch, cells)) else object
-    longest = max((len(cell.encode()) for cell in cells), default=0)
-    return "S8" if longest < 7 else "S16" if longest < 14 else object
-
-
-def _fits_its_type(column: pd.Series, kind: Any) -> bool:
-    if kind is None:
-        return bool(column.dtype.kind in "iuf")
-    if column.dtype.kind != "S":
-        return kind is object
-    size = column.dtype.itemsize  # a last byte in use may mean that the id was cut
-    return not np.ascontiguousarray(column).view(np.uint8)[size - 1 :: size].any()
-
-# %% ../../nbs/data/tables.ipynb #77b6e887
-def _read_body(file: TextFile, layout: Layout, types: Any, mark: str) -> pd.DataFrame:
-    # One more column than the widest row so far, to catch cells that overflow.
-    width = max([layout.width, *map(len, layout.sample)]) + 1
-    types = dict.fromkeys(range(width), "S1") | types
-    with file.open() as text, warnings.catch_warnings(action="ignore"):
-        deque(islice(text, layout.first_line), maxlen=0)
-        try:
-            return pd.read_csv(
-                text,
-                sep=r"\s+" if layout.delimiter == " " else layout.delimiter,
-                names=range(width),
-                index_col=False,
-                dtype={k: kind for k, kind in types.items() if kind is not None},
-                na_filter=False,
-                skipinitialspace=True,
-                decimal=mark,
-                **_EXACT,
-            )
-        except pd.errors.ParserError as error:
-            problem = str(error)
-    if found := re.search(r"starting at row (\d+)", problem):
-        line, problem = int(found[1]) + 1, "a quotation mark is never closed"
-    elif found := re.search(r"fields in line (\d+)", problem):
-        line, problem = int(found[1]), "there are more cells than columns"
-    else:
-        raise ValueError(f"{file.name} cannot be read as a table: {problem.strip()}")
-    raise ValueError(f"{file.name}, line {layout.first_line + line}: {problem}.")
-
-# %% ../../nbs/data/tables.ipynb #0ee652bf
-def _decimal_mark(layout: Layout, cells: list[str], stated: str | None) -> str:
-    if stated not in (None, ".", ","):
-        raise ValueError(f"decimal must be '.' or ',', not {stated!r}.")
-    grouped = re.compile(r"-?(0|[1-9]\d{0,2}([.,]\d{3})*)")
-    unclear = all(map(grouped.fullmatch, cells))
-    dotted = [cell for cell in cells if "." in cell]
-    if (
-        stated is None
-        and layout.delimiter == ";"
-        and unclear
-        and 0 < len(dotted) < len(cells)
-    ):
-        raise ValueError(
-            f"The point in {dotted[0]!r} may mark decimals or thousands. "
-            "Pass decimal='.' or decimal=','."
-        )
-    commas = any("," in cell for cell in cells) and not unclear and not dotted
-    return stated or ".,"[commas]
-
-# %% ../../nbs/data/tables.ipynb #ea0aa20e
 def _tidy_rows(table: Table, body: pd.DataFrame, layout: Layout, used: Any) -> None:
     frame, header = table.frame, layout.header
     for position in body.columns[len(header) :] if header else ():
@@ -189,26 +98,17 @@ def _tidy_rows(table: Table, body: pd.DataFrame, layout: Layout, used: Any) -> N
         with table.blame():
             problem = "there are more cells than columns. Is a delimiter in a value?"
             refuse_rows(overflow, overflow, "row", problem)
-    if "time" in frame and frame["time"].dtype.kind in "iuf":
+    if frame.empty or "time" in frame and frame["time"].dtype.kind in "iuf":
         return  # every row has a number, so none is blank or a remark
     filled = frame.notna().sum(axis="columns").to_numpy()
     remark = (filled <= 1) & (filled < frame.shape[1])
-    remark[remark] = [
-        str(cell).lstrip("b'")[:1] in ("#", "%") for cell in body[0][remark]
-    ]
+    starts = body[0][remark].astype(object).map(str).astype(str)
+    remark[remark] = starts.str.match(r"(b')?[#%`]")  # unused columns hold bytes
     if header and len(used) > 1:
         names = [frame[role] == header[position] for role, position in used.items()]
         remark |= np.all(names, axis=0)
     table.set_aside["comments and repeated headers"] = int(remark.sum())
     table.drop(remark | (filled == 0))
-
-
-def _typed(column: pd.Series, role: str) -> Any:
-    if role not in (*_NUMERIC_ROLES, "day"):
-        return _as_categories(column)
-    if column.dtype.kind in "iuf":
-        return column
-    return column.astype(str).str.strip().replace("", np.nan)
 
 
 def _place(file: TextFile, layout: Layout, row: int) -> str:
@@ -217,7 +117,7 @@ def _place(file: TextFile, layout: Layout, row: int) -> str:
         line, _ = next(islice(rows, row, None))
     return f"{file.name}, line {layout.first_line + line + 1}"
 
-# %% ../../nbs/data/tables.ipynb #a3cb5955
+# %% ../../nbs/data/tables.ipynb #77b6e887
 def _read_text(
     source: Source,
     choices: Mapping[str, Any],
@@ -229,25 +129,22 @@ def _read_text(
     least = len(choices) - len(optional)
     layout = find_layout(file, choices, least, options.get("delimiter"))
     used = choose_columns(layout, choices, optional, preset)
-    cells = {role: layout.cells(position) for role, position in used.items()}
-    mark = _decimal_mark(layout, cells.get("time", []), options.get("decimal"))
-    types = {used[role]: _quick_type(role, cells[role], mark) for role in used}
-    body = _read_body(file, layout, types, mark)
-    if misfits := [k for k, kind in types.items() if not _fits_its_type(body[k], kind)]:
-        body = _read_body(file, layout, types | dict.fromkeys(misfits, object), mark)
-    frame = pd.DataFrame(
-        {role: _typed(body[k], role) for role, k in used.items()}, copy=False
-    )
+    numbers = [position for role, position in used.items() if role in _NUMERIC_ROLES]
+    ids = [position for position in used.values() if position not in numbers]
+    body = read_cells(file, layout, ids, numbers, options.get("decimal"))
+    frame = body[list(used.values())].set_axis(list(used), axis="columns")
     names = list(map(repr, layout.header or range(1, layout.width + 1)))
     labels = {role: names[position] for role, position in used.items()}
     table = Table(frame, labels, partial(_place, file, layout), layout.comments)
     table.set_aside["lines above the table"] = layout.n_titles
     _tidy_rows(table, body, layout, used)
     if "day" in used:
-        table.frame["time"] = table.frame.pop("day") + " " + table.frame["time"]
+        table.frame["time"] = (
+            table.frame.pop("day").astype(str) + " " + table.frame["time"]
+        )
     return table
 
-# %% ../../nbs/data/tables.ipynb #c46fe772
+# %% ../../nbs/data/tables.ipynb #0ee652bf
 def read_table(
     source: Source,
     choices: Mapping[str, Any],
