@@ -28,6 +28,9 @@ parts:
       - file: nbs/hawkes/intensity
       - file: nbs/hawkes/horizon
       - file: nbs/hawkes/prediction
+      - file: nbs/hawkes/residuals
+      - file: nbs/hawkes/checks
+      - file: nbs/hawkes/comparison
   - caption: Theory of the community model
     numbered: 1
     chapters:

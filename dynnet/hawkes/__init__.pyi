@@ -15,3 +15,7 @@ from .intensity import pair_intensity as pair_intensity
 from .prediction import event_probabilities as event_probabilities
 from .prediction import probability_matrix as probability_matrix
 from .prediction import top_pairs as top_pairs
+from .residuals import goodness_of_fit as goodness_of_fit
+from .residuals import rescaled_residuals as rescaled_residuals
+from .checks import predictive_checks as predictive_checks
+from .comparison import compare_labels as compare_labels
