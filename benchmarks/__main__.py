@@ -46,7 +46,11 @@ def describe_machine() -> dict[str, object]:
 
 
 def record(
-    name: str, tables: dict[str, pd.DataFrame], seconds: float, folder: Path
+    name: str,
+    method: str,
+    tables: dict[str, pd.DataFrame],
+    seconds: float,
+    folder: Path,
 ) -> None:
     """Write each table as CSV, and how they were made as `<name>.json`."""
     for key, table in tables.items():
@@ -54,6 +58,7 @@ def record(
         labelled = labelled or not pd.api.types.is_integer_dtype(table.index)
         table.to_csv(folder / f"{key}.csv", index=labelled, float_format="%.6g")
     run = {
+        "method": method.strip(),
         "tables": list(tables),
         "date": datetime.datetime.now(datetime.UTC).date().isoformat(),
         "seconds": round(seconds),
@@ -83,7 +88,7 @@ def main() -> None:
         tables = module.run(arguments.data, arguments.quick)
         seconds = time.perf_counter() - started
         if tables and not arguments.quick:
-            record(name, tables, seconds, FOLDER / "results")
+            record(name, module.__doc__ or "", tables, seconds, FOLDER / "results")
         for key, table in tables.items():
             print(f"\n{key}\n{table.to_string(float_format='{:.4g}'.format)}")
         outcome = f"{seconds:.0f} s" if tables else "skipped, since it needs --data"

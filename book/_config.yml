@@ -75,4 +75,9 @@ sphinx:
       fncychap: ""
       sphinxsetup: hmargin=2.3cm, vmargin=2.5cm, verbatimforcewraps
       fvset: \fvset{fontsize=\footnotesize}
-      preamble: \setcounter{tocdepth}{0} \AtBeginEnvironment{longtable}{\footnotesize}
+      preamble: |
+        \setcounter{tocdepth}{0}
+        \AtBeginEnvironment{longtable}{\footnotesize}
+        % The bibliography page has opened its chapter already.
+        \renewenvironment{sphinxthebibliography}[1]
+          {\def\chapter*##1{}\begin{thebibliography}{#1}}{\end{thebibliography}}

@@ -16,7 +16,7 @@ from benchmarks.measure import in_subprocess
 def test_tables_keep_their_labels_and_name_their_machine(tmp_path):
     plain = pd.DataFrame({"size": [1, 2, 3], "error": [0.5, 0.25, 0.125]})
     tables = {"filtered": plain[1:], "indexed": plain.set_index("size")}
-    record("study", tables, 1.0, tmp_path)
+    record("study", "A method.", tables, 1.0, tmp_path)
     assert pd.read_csv(tmp_path / "indexed.csv").equals(plain)
     assert list(pd.read_csv(tmp_path / "filtered.csv")) == ["size", "error"]
     run = json.loads((tmp_path / "study.json").read_text())

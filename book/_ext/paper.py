@@ -55,7 +55,7 @@ def share_width(app: Sphinx, doctree: nodes.document) -> None:
         rows = [[entry.astext() for entry in row] for row in table.findall(nodes.row)]
         for spec, *texts in zip(table.findall(nodes.colspec), *rows, strict=False):
             word = max(map(len, " ".join(texts).split()), default=0)
-            spec["colwidth"] = 3 + word + min(max(map(len, texts)) - word, 60) // 2
+            spec["colwidth"] = 3 + word + min(max(map(len, texts)) - word, 60) // 4
         table["classes"] = ["colwidths-given", "longtable"]
 
 
