@@ -30,6 +30,8 @@ parts:
       - file: nbs/hawkes/prediction
       - file: nbs/hawkes/residuals
       - file: nbs/hawkes/checks
+      - file: nbs/hawkes/information
+      - file: nbs/hawkes/uncertainty
       - file: nbs/hawkes/comparison
   - caption: Theory of the community model
     numbered: 1
@@ -55,6 +57,7 @@ parts:
       - file: nbs/data/reading_panels
       - file: nbs/data/datasets
       - file: nbs/tools/saving
+      - file: nbs/tools/cli
   - caption: Under the hood
     numbered: 1
     chapters:
@@ -62,6 +65,8 @@ parts:
       - file: nbs/tools/limits
       - file: nbs/tools/archive
       - file: nbs/tools/results
+      - file: nbs/tools/options
+      - file: nbs/tools/demo
       - file: nbs/data/ids
       - file: nbs/data/times
       - file: nbs/data/clock

@@ -19,3 +19,4 @@ from .residuals import goodness_of_fit as goodness_of_fit
 from .residuals import rescaled_residuals as rescaled_residuals
 from .checks import predictive_checks as predictive_checks
 from .comparison import compare_labels as compare_labels
+from .uncertainty import kernel_intervals as kernel_intervals
