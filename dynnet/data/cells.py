@@ -111,9 +111,13 @@ def _decimal_mark(layout: Layout, cells: list[str], stated: str | None) -> str:
     return stated or ".,"[commas]
 
 # %% ../../nbs/data/cells.ipynb #0afe78b3
+def _is_direct(file: TextFile, layout: Layout) -> bool:
+    plain = isinstance(file.content, Path) and file.encoding == TextFile.encoding
+    return plain and layout.first_line <= 1
+
+
 def _parse(file: TextFile, layout: Layout, types: Any, mark: str) -> pd.DataFrame:
-    direct = isinstance(file.content, Path) and file.encoding == TextFile.encoding
-    direct &= layout.first_line <= 1
+    direct = _is_direct(file, layout)
     with file.open() as text, warnings.catch_warnings(action="ignore"):
         deque(islice(text, layout.first_line), maxlen=0)
         return pd.read_csv(
@@ -137,7 +141,8 @@ def _explain(error: Exception, file: TextFile, layout: Layout) -> str:
         line, problem = int(found[1]), "there are more cells than columns"
     else:
         return f"{file.name} cannot be read as a table: {str(error).strip()}"
-    return f"{file.name}, line {layout.first_line + line}: {problem}."
+    unseen = 0 if _is_direct(file, layout) else layout.first_line
+    return f"{file.name}, line {unseen + line}: {problem}."
 
 # %% ../../nbs/data/cells.ipynb #a9b5dc53
 def read_cells(

@@ -44,6 +44,7 @@ def _numbers(column: pd.Series, role: str, decimal: str | None) -> Any:
 
 def _ties(table: Table, threshold: float | None, decimal: str | None) -> Any:
     values = _numbers(table.frame["value"], "value", decimal)
+    refuse_rows(np.isinf(values), values, "value", "the value is infinite.")
     if threshold is not None:
         return np.heaviside(values - threshold, 1)
     problem = "{} is negative. Pass threshold= with the least value that is a tie."
@@ -79,6 +80,13 @@ def _read_times(tables: Sequence[Table], reading: Any, options: dict[str, Any]) 
             error.row -= len(column)
     if options.get("step") is None:
         refuse_packed_dates(pd.Series(times), "step")
+        n_times = len(pd.unique(times))
+        if n_times > max(len(times) / 3, 30) and options.get("times") is None:
+            raise ValueError(
+                f"{len(times):,} rows with {n_times:,} times look like events, not "
+                "waves. Use read_events(...).to_snapshots(every), or pass step= "
+                "if each time is a wave."
+            )
     for table in tables:
         table.frame["time"], times = (
             times[: len(table.frame)],
@@ -86,10 +94,13 @@ def _read_times(tables: Sequence[Table], reading: Any, options: dict[str, Any]) 
         )
 
 
-def _check_ids(table: Table, nodes: Any) -> None:
+def _check_axes(table: Table, nodes: Any, times: Any) -> None:
     ids = table.frame.filter(["source", "target", "node"])
     with table.blame():
         encode_ids(dict(ids.items()), nodes)
+        if times is not None:
+            time = table.frame["time"]
+            refuse_rows(~time.isin(parse_times(times)), time, "time", "{} is no wave.")
 
 
 def _either_way(frame: pd.DataFrame) -> pd.DataFrame:
@@ -145,7 +156,7 @@ def _read_tables(
     every = [edges, *tables.values()]
     _read_times(every, reading, options)
     for table in every:
-        _check_ids(table, options.get("nodes"))
+        _check_axes(table, options.get("nodes"), options.get("times"))
         warn_set_aside(table.set_aside)
     if "value" in edges.frame:
         with edges.blame():
@@ -155,8 +166,7 @@ def _read_tables(
     elif threshold is not None:
         raise ValueError("threshold= needs a column of values. Pass value= to name it.")
     frames = {name: table.frame for name, table in tables.items()}
-    with edges.blame():
-        return Snapshots.from_frame(edges.frame, **frames, **options)
+    return Snapshots.from_frame(edges.frame, **frames, **options)
 
 # %% ../../nbs/data/reading_panels.ipynb #1918cb22
 def read_snapshots(

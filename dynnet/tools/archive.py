@@ -191,7 +191,9 @@ def write_archive(
     ('Example', {'ids': ('a', 1)}, {})
     """
     header = {"format": FORMAT_VERSION, "written_by": __version__, "kind": kind}
-    text = json.dumps({**header, "meta": _encode(meta)}, allow_nan=False)
+    text = json.dumps(
+        {**header, "arrays": list(arrays), "meta": _encode(meta)}, allow_nan=False
+    )
     with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
         archive.writestr(zipfile.ZipInfo("dynnet.json"), text)
         for name, values in arrays.items():
@@ -222,13 +224,11 @@ def _read_members(archive: zipfile.ZipFile, path: object) -> tuple[str, Any, Any
             f"This one reads versions up to {FORMAT_VERSION}. Upgrade dynnet."
         )
     arrays = {}
-    for name in archive.namelist():
-        if name.startswith("arrays/") and name.endswith(".npy"):
-            with archive.open(name) as member:
-                key = name.removeprefix("arrays/").removesuffix(".npy")
-                arrays[key] = np.lib.format.read_array(member, allow_pickle=False)
-                if member.read(1):  # the checksum is compared at the end
-                    raise EOFError(f"{name} is longer than its shape")
+    for name in header["arrays"]:
+        with archive.open(f"arrays/{name}.npy") as member:
+            arrays[name] = np.lib.format.read_array(member, allow_pickle=False)
+            if member.read(1):  # the checksum is compared at the end
+                raise EOFError(f"{name} is longer than its shape")
     return header["kind"], json.loads(text, object_hook=_decode)["meta"], arrays
 
 
