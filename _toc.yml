@@ -48,7 +48,28 @@ parts:
       - file: nbs/data/binning
       - file: nbs/latent/distance
       - file: nbs/latent/dynamics
+      - file: nbs/latent/terms
       - file: nbs/latent/simulation
+      - file: nbs/latent/draws
+      - file: nbs/latent/priors
+      - file: nbs/latent/joint
+      - file: nbs/latent/reference
+      - file: nbs/latent/rings
+      - file: nbs/latent/likelihood
+      - file: nbs/latent/paths
+      - file: nbs/latent/imputation
+      - file: nbs/latent/posterior
+      - file: nbs/latent/start
+      - file: nbs/latent/mass
+      - file: nbs/latent/stretches
+      - file: nbs/latent/hamiltonian
+      - file: nbs/latent/symmetries
+      - file: nbs/latent/warmup
+      - file: nbs/latent/chains
+      - file: nbs/latent/geweke
+      - file: nbs/latent/calibration
+      - file: nbs/latent/summary
+      - file: nbs/latent/estimator
   - caption: In practice
     numbered: 1
     chapters:
@@ -57,6 +78,8 @@ parts:
       - file: nbs/data/reading_panels
       - file: nbs/data/datasets
       - file: nbs/tools/saving
+      - file: nbs/tools/plot
+      - file: nbs/tools/report
       - file: nbs/tools/cli
   - caption: Under the hood
     numbered: 1
@@ -80,6 +103,11 @@ parts:
       - file: nbs/tools/parallel
       - file: nbs/tools/style
       - file: nbs/tools/plot_axes
+      - file: nbs/tools/plot_events
+      - file: nbs/tools/plot_hawkes
+      - file: nbs/tools/report_page
+      - file: nbs/tools/report_events
+      - file: nbs/tools/report_panels
   - caption: Reference
     chapters:
       - file: book/bibliography

@@ -9,6 +9,7 @@ from .hawkes.estimator import CommunityHawkes as CommunityHawkes
 from .latent.estimator import LatentSpaceVAR as LatentSpaceVAR
 from .tools import plot as plot
 from .tools.claims import verify as verify
+from .tools.report import write_report as write_report
 from .tools.saving import load as load
 
 __version__: str
