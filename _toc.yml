@@ -20,8 +20,22 @@ parts:
       - file: nbs/hawkes/excitation
       - file: nbs/hawkes/likelihood
       - file: nbs/hawkes/em
+      - file: nbs/hawkes/spectral
       - file: nbs/hawkes/ssc
       - file: nbs/hawkes/published
+      - file: nbs/hawkes/shrinkage
+      - file: nbs/hawkes/baselines
+      - file: nbs/hawkes/exact
+      - file: nbs/hawkes/acceleration
+      - file: nbs/hawkes/fit
+      - file: nbs/hawkes/contacts
+      - file: nbs/hawkes/labels
+      - file: nbs/hawkes/evidence
+      - file: nbs/hawkes/search
+      - file: nbs/hawkes/timescales
+      - file: nbs/hawkes/drift
+      - file: nbs/hawkes/selection
+      - file: nbs/hawkes/procedure
   - caption: Using a community model
     numbered: 1
     chapters:
@@ -33,6 +47,10 @@ parts:
       - file: nbs/hawkes/information
       - file: nbs/hawkes/uncertainty
       - file: nbs/hawkes/comparison
+      - file: nbs/hawkes/options
+      - file: nbs/hawkes/fitted
+      - file: nbs/hawkes/findings
+      - file: nbs/hawkes/estimator
   - caption: Theory of the community model
     numbered: 1
     chapters:

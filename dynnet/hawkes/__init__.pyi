@@ -20,3 +20,16 @@ from .residuals import rescaled_residuals as rescaled_residuals
 from .checks import predictive_checks as predictive_checks
 from .comparison import compare_labels as compare_labels
 from .uncertainty import kernel_intervals as kernel_intervals
+from .acceleration import accelerate as accelerate
+from .contacts import Contacts as Contacts
+from .evidence import integrated_likelihood as integrated_likelihood
+from .exact import Fit as Fit
+from .exact import Problem as Problem
+from .exact import exact_m_step as exact_m_step
+from .fit import converge as converge
+from .fit import example_fit as example_fit
+from .fit import first_fit as first_fit
+from .fit import refit as refit
+from .labels import move_labels as move_labels
+from .spectral import cluster_rows as cluster_rows
+from .spectral import spectral_embedding as spectral_embedding
