@@ -9,3 +9,13 @@ from .alignment import align_draws as align_draws
 from .alignment import procrustes as procrustes
 from .identifiability import identified as identified
 from .checks import wave_statistics as wave_statistics
+from .chains import sample_posterior as sample_posterior
+from .draws import Draws as Draws
+from .posterior import Posterior as Posterior
+from .priors import Priors as Priors
+from .summary import summarize as summarize
+from .terms import History as History
+from .terms import Terms as Terms
+from .geweke import geweke_test as geweke_test
+from .joint import log_joint as log_joint
+from .reference import sample_reference as sample_reference
