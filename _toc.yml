@@ -86,8 +86,20 @@ parts:
       - file: nbs/latent/chains
       - file: nbs/latent/geweke
       - file: nbs/latent/calibration
+      - file: nbs/latent/alignment
+      - file: nbs/latent/identifiability
+      - file: nbs/latent/predictive
+      - file: nbs/latent/tables
+      - file: nbs/latent/forecast
+      - file: nbs/latent/checks
+      - file: nbs/latent/controls
+      - file: nbs/latent/landmarks
+      - file: nbs/latent/gradients
+      - file: nbs/latent/langevin
+      - file: nbs/latent/approximate
       - file: nbs/latent/summary
       - file: nbs/latent/estimator
+      - file: nbs/latent/selection
   - caption: In practice
     numbered: 1
     chapters:
@@ -96,6 +108,7 @@ parts:
       - file: nbs/data/reading_panels
       - file: nbs/data/datasets
       - file: nbs/tools/saving
+      - file: nbs/tools/plot_panels
       - file: nbs/tools/plot
       - file: nbs/tools/report
       - file: nbs/tools/cli

@@ -49,3 +49,9 @@ def test_impossible_bins_are_refused():
         events.to_snapshots("400D")
     with pytest.raises(ValueError, match="positive"):
         events.to_snapshots(0)
+
+
+def test_the_unit_of_plain_numbers_is_kept():
+    events = Events([0, 1], [1, 2], [5, 70], start=0, end=120, time_unit="1s")
+    panel = events.to_snapshots("1min").select([1])
+    assert type(panel)._from_state(*panel._state()).time_unit == pd.Timedelta("1s")

@@ -101,4 +101,5 @@ def bin_events(
         step=step,
         observed=whole[first : last + 1],
         directed=events.directed,
+        time_unit=events.clock.unit,
     )

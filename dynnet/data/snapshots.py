@@ -45,11 +45,12 @@ class _Store:
         directed: bool = False,
         node_covariates: Any = None,
         dyad_covariates: Any = None,
+        time_unit: pd.Timedelta | None = None,
     ) -> Self:
         self.nodes, self.times, self.present = _axes(nodes, times, present)
         self.n_waves, self.n_nodes = self.present.shape
         self.steps, self.step = inputs.whole_steps(self.times, step)
-        self.directed = bool(directed)
+        self.directed, self.time_unit = bool(directed), time_unit
         layout = self.present, self.directed, self.nodes, self.times
         rows, values = inputs.tidy_records(rows, values, *layout)
         unknown, sizes = np.isnan(values), self.present.sum(axis=1)
@@ -157,7 +158,7 @@ class _Reader(_Store):
 # %% ../../nbs/data/snapshots.ipynb #fffa6cde
 class _Editor(_Reader):
     def _with(self, rows: Ints, values: Floats, **changes: Any) -> Self:
-        names = "nodes", "times", "step", "present", "observed", "directed"
+        names = "nodes", "times", "step", "present", "observed", "directed", "time_unit"
         layout = {name: getattr(self, name) for name in names} | changes
         panel = object.__new__(type(self))._fill(rows, values, **layout)
         panel._covariates = self._covariates
@@ -252,6 +253,7 @@ class _Writer(_Editor):
 
     def _state(self) -> tuple[dict[str, Any], dict[str, Any]]:
         meta = {n: getattr(self, n) for n in ("nodes", "times", "step", "directed")}
+        meta["time_unit"] = self.time_unit
         meta["covariates"] = [[c.name, c.kind] for c in self._covariates]
         arrays = {
             n: getattr(self, n) for n in ("_rows", "_values", "present", "observed")
@@ -263,7 +265,7 @@ class _Writer(_Editor):
     def _from_state(cls, meta: Mapping[str, Any], arrays: Mapping[str, Any]) -> Self:
         layout = {n: meta[n] for n in ("nodes", "times", "step", "directed")}
         layout |= {n: arrays[n] for n in ("rows", "values", "present", "observed")}
-        panel = object.__new__(cls)._fill(**layout)
+        panel = object.__new__(cls)._fill(**layout, time_unit=meta.get("time_unit"))
         panel._covariates = [
             Covariate(name, kind, arrays[f"covariate{k}"])
             for k, (name, kind) in enumerate(meta["covariates"])
@@ -317,6 +319,7 @@ class Snapshots(_Writer):
     ties, missing : arrays of sorted rows (wave, source, target), as integer codes
     values : the value of each tie
     steps : the number of steps from the first wave to each wave
+    time_unit : for binned events, the length of time that counts as one, if known
     observed, n_dyads : for each wave, whether it was observed, and in how many dyads
 
     Examples

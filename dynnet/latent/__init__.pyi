@@ -19,3 +19,9 @@ from .terms import Terms as Terms
 from .geweke import geweke_test as geweke_test
 from .joint import log_joint as log_joint
 from .reference import sample_reference as sample_reference
+from .alignment import align_waves as align_waves
+from .selection import compare_models as compare_models
+from .selection import hidden_dyads as hidden_dyads
+from .selection import rolling_origin as rolling_origin
+from .selection import score_predictions as score_predictions
+from .approximate import fit_approximate as fit_approximate

@@ -4,6 +4,7 @@
 __all__ = ['forecast', 'check_forecast', 'tie_probabilities', 'impute']
 
 # %% ../../nbs/latent/forecast.ipynb #c435f39b
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -46,7 +47,7 @@ def forecast(
     newcomers : list of ids, optional
         Further nodes, of which nothing is known.
     plug_in : bool
-        Use the draft's :eq:`eq-forecast-plug-in`, which needs aligned draws.
+        Use the draft's :eq:`eq-forecast-plug-in`.
     rng : seed or Generator
 
     Returns
@@ -68,7 +69,9 @@ def forecast(
         panel = panel.add_nodes(newcomers)
     paths = future_paths(draws, panel, steps, rng, noise=not plug_in)
     waves = pd.Index(np.arange(1, steps + 1), name="step")
-    return tabulate(paths.mean() if plug_in else paths, waves, pairs, top)
+    return tabulate(
+        replace(paths.mean(), blur=None) if plug_in else paths, waves, pairs, top
+    )
 
 # %% ../../nbs/latent/forecast.ipynb #9ee07606
 @claim("Forecast (9)", "Forecasts equal the predictive integral, for newcomers too")
@@ -99,7 +102,7 @@ def check_forecast(rng: np.random.Generator) -> tuple[float, float]:
             errors.append(abs(ours[step - 1, i, j] - chance.mean()) / error)
     return max(errors), 5.0
 
-# %% ../../nbs/latent/forecast.ipynb #68cee4fc
+# %% ../../nbs/latent/forecast.ipynb #6b5baccf
 def tie_probabilities(
     draws: Draws, panel: Snapshots, pairs: Any = None, top: int | None = None
 ) -> Any:
@@ -117,7 +120,7 @@ def tie_probabilities(
     """
     return tabulate(past_paths(draws, panel), panel.times.rename("time"), pairs, top)
 
-# %% ../../nbs/latent/forecast.ipynb #590c99d5
+# %% ../../nbs/latent/forecast.ipynb #104027cb
 def impute(draws: Draws, panel: Snapshots) -> pd.DataFrame:
     """Return time, source, target and probability of each dyad that was not observed.
 

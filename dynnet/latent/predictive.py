@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..data.snapshots import Snapshots
+from .alignment import align_waves
 from .distance import pair_distances
 from .draws import Draws
 from .dynamics import covariance_root, step_ahead
@@ -102,7 +103,11 @@ class Paths:
         return means
 
     def mean(self) -> "Paths":
-        """Return the one path whose positions and parameters are the means."""
+        """Return the one path of mean parameters and mean aligned positions.
+
+        Its `blur` is the variance of each position.
+        """
+        waves = align_waves(self.positions.swapaxes(0, 1)).swapaxes(0, 1)
         means: dict[str, Any] = {
             name: array.mean(axis=0, keepdims=True)
             for name, array in self.draws.arrays().items()
@@ -112,9 +117,10 @@ class Paths:
         return Paths(
             replace(self.draws, **means),
             self.panel,
-            self.positions.mean(axis=1, keepdims=True),
+            waves.mean(axis=1, keepdims=True, dtype=float),
             self.wave_effects.mean(axis=1, keepdims=True),
             None if self.uniforms is None else np.full((len(self.uniforms), 1), 0.5),
+            np.array([wave.var(axis=0).sum(axis=1) for wave in waves]),
         )
 
 # %% ../../nbs/latent/predictive.ipynb #63e0919b

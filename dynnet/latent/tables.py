@@ -37,8 +37,7 @@ def _best(paths: Paths, blocks: Iterable[tuple[Ints, Ints]], top: int) -> list[A
 
 # %% ../../nbs/latent/tables.ipynb #f2d6d2ec
 def _shortlist(paths: Paths, size: int) -> tuple[Ints, Ints]:
-    blur = np.array([wave.var(axis=0).sum(axis=1) for wave in paths.positions])
-    panel, mean = paths.panel, replace(paths.mean(), blur=blur)
+    panel, mean = paths.panel, paths.mean()
     plain = replace(mean, draws=replace(mean.draws, memory=None))
     found = _best(plain, pair_blocks(np.arange(panel.n_nodes), panel.directed), size)
     if paths.draws.memory is not None:

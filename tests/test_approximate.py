@@ -1,0 +1,110 @@
+"""The approximate fit recovers simulated truths, with every term."""
+
+import numpy as np
+import pytest
+from scipy.special import expit
+from sklearn.metrics import roc_auc_score
+
+import dynnet as dn
+from dynnet.latent.approximate import fit_approximate
+from dynnet.latent.forecast import forecast
+from dynnet.latent.terms import Terms
+from dynnet.tools.limits import LimitError
+
+QUICK = {"iterations": 300, "chains": 1, "rng": 0}
+
+
+@pytest.mark.parametrize(
+    ("dynamics", "pull", "family"),
+    [
+        ("var", 0.8, "bernoulli"),
+        ("random_walk", 1, "poisson"),
+        ("independent", 0, "bernoulli"),
+    ],
+)
+def test_the_law_is_recovered_despite_gaps(dynamics, pull, family):
+    start = 8.0 if pull == 1 else None
+    panel, _ = dn.latent.simulate_panel(
+        300,
+        5,
+        1.0,
+        pull,
+        3.0,
+        start_cov=start,
+        absent=0.1,
+        missing=0.1,
+        family=family,
+        rng=0,
+    )
+    draws = fit_approximate(
+        panel.select([0, 1, 3, 4]), Terms(2, dynamics, family), **QUICK
+    )
+    assert draws.intercept.mean() == pytest.approx(1, abs=0.1)
+    assert np.linalg.svdvals(draws.transition).mean() == pytest.approx(pull, abs=0.05)
+    assert np.linalg.trace(draws.innovation_cov).mean() == pytest.approx(6, rel=0.15)
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_every_term_is_recovered(directed):
+    rng, n = np.random.default_rng(0), 150
+    paths = dn.latent.simulate_positions(
+        n, range(4), 0.8 * np.eye(2), np.eye(2), rng=rng
+    )
+    sender, receiver = rng.normal(0, 0.7, (2, n))
+    receiver = receiver if directed else sender
+    team, ties = rng.random(n) < 0.5, np.zeros((4, n, n))
+    for wave, level in enumerate([0, 0.6, -0.6, 0]):
+        eta = level + sender[:, None] + receiver + (team[:, None] == team)
+        eta += 1.5 * ties[wave - 1] - dn.latent.distances(paths[wave])
+        tied = rng.random((n, n)) < expit(eta)
+        ties[wave] = tied if directed else np.triu(tied) | np.triu(tied).T
+    panel = dn.Snapshots(ties, directed=directed, node_covariates={"team": team})
+    terms = Terms(sociality=True, memory=True, wave_effects=True)
+    draws = fit_approximate(panel, terms, **QUICK)
+    assert draws.coefficients.mean() == pytest.approx(1, abs=0.12)
+    assert draws.memory[:, :2].sum(axis=1).mean() == pytest.approx(1.5, abs=0.25)
+    assert -np.diff(draws.wave_effects.mean(axis=0))[1] == pytest.approx(1.2, abs=0.25)
+    assert np.corrcoef(draws.sender.mean(axis=0), sender)[0, 1] > 0.85
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_forecasts_rank_as_well_as_those_of_mcmc():
+    panel, _ = dn.latent.simulate_panel(70, 4, 1.5, 0.9, 1.0, rng=0)
+    train, upper = panel.select(slice(3)), np.triu_indices(70, 1)
+    exact = dn.LatentSpaceVAR(draws=200, warmup=200, chains=1).fit(train).forecast()
+    ours = forecast(
+        fit_approximate(train, Terms(), **QUICK | {"iterations": 800}), train
+    )
+    aucs = [
+        roc_auc_score(panel.to_dense()[3][upper], p.to_numpy()[0][upper])
+        for p in (exact, ours)
+    ]
+    assert aucs[1] == pytest.approx(aucs[0], abs=0.01)
+
+
+def test_threads_change_nothing():
+    panel, _ = dn.latent.simulate_panel(1200, 2, innovation_cov=20.0, rng=0)
+    one, two = (
+        fit_approximate(panel, Terms(), rng=0, n_jobs=n, iterations=30, chains=1)
+        for n in (1, 2)
+    )
+    np.testing.assert_array_equal(one.positions, two.positions)
+
+
+@pytest.mark.parametrize("n_dims", [1, 5])
+@pytest.mark.parametrize("fill", [0, 1])
+def test_empty_and_complete_panels_stay_finite(fill, n_dims):
+    ties = np.full((4, 70, 70), float(fill))
+    present = np.ones((4, 70), bool)
+    present[1], present[:, 0] = False, False
+    ties[1], ties[2], ties[:, 0], ties[:, :, 0] = 0, np.nan, 0, 0
+    panel = dn.Snapshots(ties, present=present)
+    terms = Terms(n_dims, sociality=True, memory=True)
+    chance = forecast(fit_approximate(panel, terms, **QUICK), panel, pairs=[(1, 2)])
+    assert chance["probability"][0] == pytest.approx(fill, abs=0.1)
+
+
+def test_an_endless_gap_is_refused():
+    panel = dn.Snapshots(np.zeros((3, 4, 4)), times=[0, 1, 10**9])
+    with pytest.raises(LimitError, match="longer step"):
+        fit_approximate(panel, Terms())

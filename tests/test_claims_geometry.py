@@ -1,0 +1,103 @@
+"""Each claim on dynamics, alignment, forecasts and the approximate fit can fail."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from dynnet.latent import (
+    alignment,
+    controls,
+    distance,
+    dynamics,
+    forecast,
+    gradients,
+    identifiability,
+    langevin,
+    predictive,
+)
+
+
+def one_step_only(right):
+    return lambda transition, cov, steps: right(transition, cov, 1)
+
+
+def transposed(right):
+    return lambda transition, cov: right(transition.mT, cov)
+
+
+def heavier(right):
+    def pair_up(*arguments):
+        ends, weights = right(*arguments)
+        return ends, 2 * weights
+
+    return pair_up
+
+
+def newcomers_at_the_origin(right):
+    return lambda draws, *rest: right(
+        replace(draws, start_cov=0 * draws.start_cov), *rest
+    )
+
+
+def white_noise(right):
+    return lambda rng, shape: lambda: rng.standard_normal(shape)
+
+
+def unturned_matrices(right):
+    return lambda positions, *rest: (right(positions, *rest)[0], *rest[:2])
+
+
+def with_trace(right):
+    return lambda phi, cov: right(phi, cov) | {"trace": np.trace(phi)}
+
+
+def reversed_lags(right):
+    return lambda lags: right(lags[::-1])
+
+
+MISTAKES = [
+    (
+        distance.check_triangle_bound,
+        distance,
+        "distances",
+        lambda f: lambda z: f(z) ** 2,
+    ),
+    (dynamics.check_stationary_cov, dynamics, "stationary_cov", transposed),
+    (dynamics.check_companion, dynamics, "companion_matrix", reversed_lags),
+    (dynamics.check_simulated_paths, dynamics, "step_ahead", one_step_only),
+    (
+        alignment.check_procrustes,
+        alignment,
+        "procrustes",
+        lambda f: lambda z, t: f(t, z),
+    ),
+    (
+        alignment.check_orientation,
+        alignment,
+        "turn_matrix",
+        lambda f: lambda m, r: f(m, r.mT),
+    ),
+    (alignment.check_similarity, alignment, "align_draws", unturned_matrices),
+    (identifiability.check_turntable, identifiability, "identified", with_trace),
+    (forecast.check_forecast, predictive, "step_ahead", one_step_only),
+    (forecast.check_forecast, predictive, "move", newcomers_at_the_origin),
+    (forecast.check_forecast, predictive, "covariance_root", lambda f: lambda cov: cov),
+    (controls.check_controls, controls, "_pair_up", heavier),
+    (
+        gradients.check_records,
+        gradients,
+        "_pasts",
+        lambda f: lambda panel, _: f(panel, False),
+    ),
+    (langevin.check_langevin, langevin, "Noise", white_noise),
+]
+
+
+@pytest.mark.parametrize(("claim", "module", "name", "spoil"), MISTAKES)
+def test_a_planted_mistake_is_caught(monkeypatch, claim, module, name, spoil):
+    error, tolerance = claim.measure(rng=1)
+    assert error <= tolerance
+    monkeypatch.setattr(module, name, spoil(getattr(module, name)))
+    error, tolerance = claim.measure(rng=1)
+    assert error > tolerance
