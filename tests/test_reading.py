@@ -234,3 +234,9 @@ def test_whatever_is_set_aside_is_counted_and_shown(read):
     assert "incomplete rows: 2" in repr(events) and rows(events) == ROWS
     with pytest.warns(DataWarning, match="'weight' is not used"):
         read("i,j,t,weight\na,b,1,3\n")
+
+
+def test_a_large_file_whose_names_give_way_to_numbers(read):
+    # pandas infers types piece by piece, so 007 must fill whole pieces.
+    events = read("i,j,t\n" + "someone@example.org,b,1\n" * 300 + "007,b,2\n" * 900_000)
+    assert events.nodes.tolist() == ["007", "b", "someone@example.org"]

@@ -39,7 +39,7 @@ def _factorize(values: Any) -> tuple[Any, Any]:
 
 
 def _as_categories(values: Any) -> pd.Categorical:
-    if values.dtype.kind == "i" and (top := values.max(initial=0)) < len(values) // 20:
+    if values.dtype.kind == "i" and (top := values.max()) < len(values) // 20:
         return pd.Categorical.from_codes(
             values, list(map(str, range(top + 1))), validate=False
         )
@@ -70,23 +70,32 @@ def _integers_are_plain(file: TextFile, delimiter: str) -> bool:
     return True
 
 # %% ../../nbs/data/cells.ipynb #c8b8be2e
+_INFERRED = (int, float, str)
+
+
 def _id_type(cells: list[str]) -> Any:
     longest = max((len(cell.encode()) for cell in cells), default=0)
-    return "S8" if longest < 8 else "S16" if longest < 14 else object
+    if longest < 8:
+        return "S8"
+    if not all(map(str.isdigit, cells)):
+        return str
+    return "S16" if longest < 16 else object
 
 
 def _number_type(cells: list[str], mark: str) -> Any:
     number = re.compile(rf"[-+]?\d*[{mark}]?\d*([eE][-+]?\d+)?")
-    return None if all(map(number.fullmatch, cells)) else object  # None: pandas infers
+    return float if all(map(number.fullmatch, cells)) else str
 
 
-def _fits(column: pd.Series, kind: Any, is_id: bool) -> bool:
-    if kind is None and is_id:
-        return bool(column.dtype.kind == "i" and column.min() >= 0)
-    if kind is None:
-        return bool(column.dtype.kind in "iuf" or column.empty)
-    if kind is object:
+def _fits(column: pd.Series, kind: Any) -> bool:
+    if kind is object or column.empty:
         return True
+    if kind is int:
+        return bool(column.dtype.kind == "i" and column.min() >= 0)
+    if kind is float:
+        return bool(column.dtype.kind in "iuf")
+    if kind is str:
+        return bool(pd.api.types.infer_dtype(column, skipna=False) == "string")
     size = np.dtype(kind).itemsize  # a last byte in use may mean that the id was cut
     return not np.ascontiguousarray(column, kind).view(np.uint8)[size - 1 :: size].any()
 
@@ -126,9 +135,9 @@ def _parse(file: TextFile, layout: Layout, types: Any, mark: str) -> pd.DataFram
             compression=None,
             sep=r"\s+" if layout.delimiter == " " else layout.delimiter,
             names=list(types),
-            dtype={k: kind for k, kind in types.items() if kind is not None},
+            dtype={k: kind for k, kind in types.items() if kind not in _INFERRED},
             na_filter=False,
-            skipinitialspace=True,
+            skipinitialspace=not set(types.values()) <= {int, float},  # it is slow
             decimal=mark,
             **_EXACT,
         )
@@ -170,7 +179,7 @@ def read_cells(
         k for k in ids if layout.cells(k) and all(map(str.isdigit, layout.cells(k)))
     ]
     if digits and _integers_are_plain(file, layout.delimiter):
-        quick |= dict.fromkeys(digits)
+        quick |= dict.fromkeys(digits, int)
     quick |= {
         position: _number_type(layout.cells(position), mark) for position in numbers
     }
@@ -183,14 +192,19 @@ def read_cells(
         except pd.errors.ParserError as error:
             if spare:
                 raise ValueError(_explain(error, file, layout)) from None
-    if misfits := [k for k in quick if not _fits(body[k], types[k], k in ids)]:
+    if misfits := [k for k in quick if not _fits(body[k], types[k])]:
         types |= dict.fromkeys(misfits, object)
         body = _parse(file, layout, types, mark)
-    columns = [np.ascontiguousarray(body[k], types[k]) for k in ids]
+    raw = {
+        k: np.ascontiguousarray(body[k], types[k])
+        for k in ids
+        if types[k] in ("S8", "S16")
+    }
+    columns = [raw.get(k, body[k]) for k in ids]
     with file.open():  # to report an id that is not in the encoding
         categories = dict(zip(ids, map_chunks(_as_categories, columns), strict=True))
     body = pd.DataFrame(dict(body.items()) | categories, copy=False)
     for position in numbers:
-        if types[position] is object:
+        if types[position] is not float:
             body[position] = body[position].astype(str).str.strip().replace("", np.nan)
     return body

@@ -72,7 +72,7 @@ def _unpack(path: Path) -> bytes | Path:
         stack.enter_context(file)
         content = io.BytesIO()
         while content.write(file.read(1 << 22)):
-            refuse_memory(4 * content.tell(), f"reading {path.name}")
+            refuse_memory(2 * content.tell(), f"reading {path.name}")
         return content.getvalue()
 
 # %% ../../nbs/data/files.ipynb #30bf106e

@@ -227,7 +227,8 @@ def encode_ids(
     for role, (keys, used, ids) in parts.items():
         table = np.zeros(used.max(initial=0) + 1, dtype=np.int32)
         table[used] = find_ids(nodes, ids)
-        encoded.append(table[keys])
+        unchanged = np.array_equal(table[used], used)
+        encoded.append(keys.astype(np.int32) if unchanged else table[keys])
         if table.min() < 0:
             row = encoded[-1].argmin()
             stranger = ids.tolist()[np.searchsorted(used, keys[row])]

@@ -9,6 +9,7 @@ import math
 import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 MAX_NODES = 5_000_000
 MAX_EVENTS = 500_000_000
@@ -40,6 +41,30 @@ def refuse_above(count: float, limit: int, what: str, remedy: str = "") -> None:
         raise LimitError(message.strip())
 
 # %% ../../nbs/tools/limits.ipynb #df55daf7
+def _numbers_in(path: str) -> list[int]:
+    try:
+        return [int(word) for word in Path(path).read_text().split() if word.isdigit()]
+    except OSError:  # only Linux has these files
+        return []
+
+
+def _caps() -> list[tuple[float, int]]:
+    """Return each cap on this process, and how much of it is in use, in bytes."""
+    if sys.platform == "win32":
+        return [(math.inf, 0)]
+    import resource
+
+    page = os.sysconf("SC_PAGE_SIZE")
+    mapped, resident, _, _, _, data, _ = _numbers_in("/proc/self/statm") or [0] * 7
+    caps = [
+        (page * os.sysconf("SC_PHYS_PAGES"), resident),
+        *((cap, resident) for cap in _numbers_in("/sys/fs/cgroup/memory.max")),
+        (resource.getrlimit(resource.RLIMIT_AS)[0], mapped),
+        (resource.getrlimit(resource.RLIMIT_DATA)[0], data),
+    ]
+    return [(cap, page * used) for cap, used in caps if cap != resource.RLIM_INFINITY]
+
+
 def memory_limit() -> float:
     """Return the bytes that this process may use at most; infinite if unknown.
 
@@ -48,29 +73,20 @@ def memory_limit() -> float:
     >>> memory_limit() > 1e8
     True
     """
-    if sys.platform == "win32":
-        return math.inf
-    import resource
+    return min(cap for cap, _ in _caps())
 
-    caps = [
-        os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"),
-        resource.getrlimit(resource.RLIMIT_AS)[0],
-        resource.getrlimit(resource.RLIMIT_DATA)[0],
-    ]
-    return min(cap for cap in caps if cap != resource.RLIM_INFINITY)
-
-
+# %% ../../nbs/tools/limits.ipynb #214938ad
 def refuse_memory(n_bytes: float, what: str, remedy: str = "") -> None:
-    """Raise `LimitError` if `n_bytes` is more than this process may use.
+    """Raise `LimitError` if this process has no room for `n_bytes` more.
 
     Examples
     --------
     >>> refuse_memory(8_000, "the draws")
     """
-    if n_bytes > (limit := memory_limit()):
+    if n_bytes > 1e6 and n_bytes > (room := min(cap - used for cap, used in _caps())):
         raise LimitError(
-            f"Not enough memory for {what}: {n_bytes / 1e9:,.1f} GB is needed, "
-            f"and the limit here is {limit / 1e9:,.1f} GB. {remedy}".strip()
+            f"Not enough memory for {what}: {n_bytes / 1e9:,.2f} GB is needed, "
+            f"and the limit here leaves {room / 1e9:,.2f} GB. {remedy}".strip()
         )
 
 

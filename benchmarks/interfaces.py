@@ -1,0 +1,222 @@
+"""Reading, start-up, and the time and memory of every public feature.
+
+Reading is timed on files of five million rows and 10,000 nodes, against
+`pandas.read_csv` on the same file (with `parse_dates` for dates): the fastest of three
+alternating runs. `read_events` also checks every row and numbers the nodes, which
+pandas does not. The first run of the demonstration starts from an empty numba cache.
+
+Each feature runs once on a small and a large simulated input, after a warm-up on a tiny
+one. Its memory is the peak of the process while it ran. Commands are timed in a new
+process, imports included.
+"""
+
+import contextlib
+import io
+import os
+import sys
+import tempfile
+import warnings
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import dynnet as dn
+from benchmarks.measure import _status_mb, in_subprocess, timed, timed_command
+
+COMMAND = Path(sys.executable).with_name("dynnet")
+# Nodes and duration of an event stream; nodes and waves of a panel.
+STREAMS = {"tiny": (20, 500), "small": (100, 1000), "large": (1000, 1500)}
+PANELS = {"tiny": (8, 3), "small": (25, 4), "large": (80, 6)}
+
+Features = Iterator[tuple[str, Callable[[], Any]]]
+
+
+def reading(folder: Path, n_rows: int) -> pd.DataFrame:
+    """Time both readers on three kinds of file."""
+    rng, n_distinct = np.random.default_rng(0), n_rows // 5
+    source = rng.integers(10_000, size=n_distinct)
+    target = (source + rng.integers(1, 10_000, size=n_distinct)) % 10_000
+    hours = np.sort(rng.uniform(0, 8760, size=n_distinct))
+    numbers = pd.DataFrame({"source": source, "target": target, "time": hours})
+    names = pd.Index([f"user{k}@example.org" for k in range(10_000)])
+    mail = numbers.assign(source=names[source], target=names[target])
+    dates = pd.to_datetime((hours * 3600).astype(int) + 1_700_000_000, unit="s")
+    kinds: dict[str, tuple[pd.DataFrame, dict[str, Any]]] = {
+        "integer ids, numbers": (numbers, {}),
+        "mail addresses, numbers": (mail, {}),
+        "mail addresses, dates": (mail.assign(time=dates), {"parse_dates": ["time"]}),
+    }
+    rows, path = [], folder / "rows.csv"
+    for kind, (frame, options) in kinds.items():
+        # Writing is slow, and neither reader gains from rows that repeat far apart.
+        header, _, body = frame.to_csv(index=False).partition("\n")
+        path.write_text(f"{header}\n{body * 5}")
+        readers = partial(pd.read_csv, path, **options), partial(dn.read_events, path)
+        runs = [[timed(partial(discard, read)) for read in readers] for _ in range(3)]
+        theirs, ours = np.min(
+            [[(t.seconds, t.cpu_seconds) for t in r] for r in runs], 0
+        )
+        rows.append((kind, n_rows, theirs[0], ours[0], *(ours / theirs)))
+    columns = ["file", "rows", "pandas_seconds", "dynnet_seconds", "ratio", "cpu_ratio"]
+    return pd.DataFrame(rows, columns=columns).assign(pandas=pd.__version__)
+
+
+def discard(work: Callable[[], Any]) -> None:
+    work()
+
+
+def stream(size: str) -> dn.Events:
+    n_nodes, duration = STREAMS[size]
+    truth = dn.hawkes.paper_setting("I", n_nodes=n_nodes, n_communities=3, rng=11)
+    return dn.hawkes.simulate(truth, duration, rng=11)
+
+
+def panel(size: str) -> dn.Snapshots:
+    return dn.latent.simulate_panel(*PANELS[size], absent=0.05, missing=0.02, rng=11)[0]
+
+
+def draw(plot: Callable[..., Any], *arguments: Any) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure()
+    plot(*arguments, ax=figure.subplots())
+    figure.savefig(io.BytesIO(), format="png")
+
+
+def keeping(model: Any, data: Any, folder: Path) -> Features:
+    yield "summary", model.summary
+    yield "save", partial(model.save, folder / "fit.dynnet")
+    yield "load", partial(dn.load, folder / "fit.dynnet")
+    yield "write_report", partial(dn.write_report, model, data, folder / "report.html")
+
+
+def event_features(size: str, folder: Path) -> Features:
+    events, path = stream(size), folder / f"events_{size}.csv"
+    frame, end = events.to_frame(), events.end
+    frame.to_csv(path, index=False)
+    train, test = events.split(0.8 * end)
+    model, pair = dn.CommunityHawkes(), frame.iloc[0, :2].astype(int).tolist()
+    yield "read_events", partial(dn.read_events, path)
+    yield "Events.from_frame", partial(dn.Events.from_frame, frame)
+    yield "to_frame", events.to_frame
+    yield "split", partial(events.split, end / 2)
+    yield "onsets", partial(events.onsets, 1)
+    yield "to_snapshots", partial(events.to_snapshots, end / 10)
+    yield "fit, K=3, one timescale", partial(dn.CommunityHawkes(3, 1).fit, events)
+    yield "fit, all defaults", partial(model.fit, train)
+    yield "log_likelihood", partial(model.log_likelihood, events)
+    yield "score", partial(model.score, test, history=train)
+    yield (
+        "intensity",
+        partial(model.intensity, events, *pair, np.linspace(0, end, 1000)),
+    )
+    future = partial(model.predict_proba, events, at=end, horizon=end / 100)
+    yield "predict_proba", future
+    yield "predict_proba, top 100", partial(future, top=100)
+    yield "residuals", partial(model.residuals, train)
+    yield "predictive_checks, 10", partial(model.predictive_checks, train, 10)
+    yield "simulate", partial(model.simulate, end, rng=1)
+    yield "plot.raster", partial(draw, dn.plot.raster, train, model)
+    yield "plot.communities", partial(draw, dn.plot.communities, model, train)
+    yield from keeping(model, train, folder)
+
+
+def panel_features(size: str, folder: Path) -> Features:
+    waves, path = panel(size), folder / f"ties_{size}.csv"
+    waves.to_frame().to_csv(path, index=False)
+    model = dn.LatentSpaceVAR(**{"draws": 20, "warmup": 20} if size == "tiny" else {})
+    yield "read_snapshots", partial(dn.read_snapshots, path)
+    yield "Snapshots", partial(dn.Snapshots, waves.to_dense(), present=waves.present)
+    yield (
+        "fit, approximate",
+        partial(dn.LatentSpaceVAR(method="approximate").fit, waves),
+    )
+    yield "fit, all defaults", partial(model.fit, waves)
+    yield "predict_proba", model.predict_proba
+    yield "forecast", model.forecast
+    yield "forecast, top 100", partial(model.forecast, top=100)
+    yield "impute", model.impute
+    yield "predictive_checks", model.predictive_checks
+    yield "simulate", partial(model.simulate, rng=1)
+    yield "to_datatree", model.to_datatree
+    yield "plot.latent_map", partial(draw, dn.plot.latent_map, model)
+    yield from keeping(model, waves, folder)
+
+
+def through_library(
+    features: Callable[[str, Path], Features], sizes: list[str], folder: Path
+) -> list[tuple[str, str, float, float]]:
+    warnings.simplefilter("ignore")
+    rows = []
+    for size in ["tiny", *sizes]:
+        for name, work in features(size, folder):
+            Path("/proc/self/clear_refs").write_text("5")  # forgets the earlier peak
+            seconds = timed(partial(discard, work)).seconds
+            rows.append((name, size, seconds, _status_mb("VmHWM")))
+    return [row for row in rows if row[1] != "tiny"]
+
+
+def through_command(arguments: list[str]) -> None:
+    from dynnet.tools.cli import main
+
+    said = io.StringIO()
+    with contextlib.redirect_stdout(said), contextlib.redirect_stderr(said):
+        if main(arguments):
+            raise RuntimeError(said.getvalue())
+
+
+def every_feature(folder: Path, sizes: list[str]) -> pd.DataFrame:
+    """Time each feature through the library, and each command."""
+    rows = []
+    for data, features, command, stem in [
+        ("events", event_features, "communities", "events"),
+        ("panel", panel_features, "forecast", "ties"),
+    ]:
+        found = in_subprocess(through_library, features, sizes, folder).result
+        for size in sizes:
+            words = [command, f"{folder}/{stem}_{size}.csv", "--out", f"{folder}/out"]
+            whole = timed(partial(in_subprocess, through_command, words))
+            name = f"dynnet {command} --out"
+            found.append((name, size, whole.seconds, whole.result.peak_mb))
+        inputs = {size: describe(data, size) for size in sizes}
+        rows += [(data, name, size, inputs[size], *rest) for name, size, *rest in found]
+    columns = ["data", "feature", "size", "input", "seconds", "peak_mb"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def describe(data: str, size: str) -> str:
+    if data == "events":
+        return f"{STREAMS[size][0]:,} nodes, {len(stream(size)):,} events"
+    return "{} nodes, {} waves".format(*PANELS[size])
+
+
+def run(data: Path | None, quick: bool) -> dict[str, pd.DataFrame]:
+    """Measure reading, start-up and every feature."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        read = reading(folder, 100_000 if quick else 5_000_000)
+        features = every_feature(folder, ["small"] if quick else ["small", "large"])
+        cache = {} if quick else {"NUMBA_CACHE_DIR": str(folder / "kernels")}
+        demo = partial(timed_command, [COMMAND, "demo"], env=os.environ | cache)
+        first, later = demo(), demo()
+    importing = timed_command([sys.executable, "-c", "import dynnet"], 5)
+    targets = [
+        *(
+            (f"Reading a CSV ({row.file}), time over pandas'", row.ratio, 1.5)
+            for row in read.itertuples()
+        ),
+        ("import dynnet, seconds", importing, 0.5),
+        ("dynnet --help, seconds", timed_command([COMMAND, "--help"], 5), 0.5),
+        ("dynnet demo, first run, seconds", first, 60),
+        ("dynnet demo, later runs, seconds", later, 10),
+    ]
+    table = pd.DataFrame(targets, columns=["measure", "value", "goal"])
+    return {
+        "interfaces_reading": read,
+        "interfaces_features": features,
+        "interfaces_targets": table.assign(sense="at most"),
+    }

@@ -1,0 +1,182 @@
+"""The command line: its files, its messages, and its exit status."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import dynnet as dn
+from dynnet.tools import claims, cli, report
+from dynnet.tools.options import in_command_words
+
+IDS = ["=1+1", "007", "7", "NA", "@home", "<b>", "Zo\u00eb, B", "-3"]
+SAFE = ["'=1+1", "007", "7", "NA", "'@home", "<b>", "Zo\u00eb, B", "-3"]
+QUICK = "--draws 20 --warmup 20 --chains 2"
+
+
+@pytest.fixture(autouse=True)
+def log(tmp_path, monkeypatch):
+    """Two groups of four, who write within their group for 28 days."""
+    monkeypatch.chdir(tmp_path)
+    rng = np.random.default_rng(0)
+    group, source = 4 * rng.integers(2, size=300), rng.integers(4, size=300)
+    target = (source + rng.integers(1, 4, size=300)) % 4
+    minutes = np.r_[0, rng.integers(28 * 1440, size=298), 28 * 1440 + 1]
+    sent = pd.Timestamp("2024-03-01") + pd.to_timedelta(minutes, unit="min")
+    ids = np.array(IDS)
+    frame = pd.DataFrame({"from": ids[group + source], "to": ids[group + target]})
+    frame.assign(sent=sent).to_csv("log.csv", index=False)
+
+
+@pytest.fixture
+def run(capsys):
+    def run(command):
+        status = cli.main(command.split())
+        return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def quick_report(monkeypatch):
+    monkeypatch.setattr(
+        report, "write_report", lambda _, __, path: path.write_text(".")
+    )
+
+
+def table(path):
+    return pd.read_csv(
+        path, dtype={"node": str, "source": str, "target": str}, na_filter=False
+    )
+
+
+def test_communities_writes_what_the_library_finds(run, tmp_path):
+    status, out, err = run("communities log.csv --communities 2 --directed --out a/b")
+    assert status == 0 and "300 directed" in out and "\r" not in err
+    labels = table("a/b/communities.csv").set_index("node")["community"][SAFE]
+    assert labels.tolist() in ([0] * 4 + [1] * 4, [1] * 4 + [0] * 4)
+    model = dn.load("a/b/model.dynnet")
+    expected = dn.CommunityHawkes(2).fit(dn.read_events("log.csv", directed=True))
+    pd.testing.assert_frame_equal(model.popularity_, expected.popularity_)
+    assert "<html" in (tmp_path / "a/b/report.html").read_text()
+
+
+def test_options_reach_the_community_model(run, quick_report):
+    options = "--communities 1-2 --timescales 1 --cycle 1D --baseline block --seed 3"
+    reading = "--onsets 1h --timezone UTC --gaps 2024-04-02/2024-04-03 --end 2024-04-05"
+    status, out, _ = run(f"communities log.csv {options} {reading} --out .")
+    assert status == 0 and "34 days observed" in out
+    expected = {
+        "n_communities": range(1, 3),
+        "cycle": "1D",
+        "baseline": "block",
+        "rng": 3,
+    }
+    assert expected.items() <= dn.load("model.dynnet").get_params().items()
+
+
+def test_forecast_lists_each_pair_once_with_the_models_probability(run, quick_report):
+    status, _, err = run(f"forecast log.csv --every 7D --steps 2 {QUICK} --out out")
+    assert status == 0 and "note: Set aside 1 of 300 events" in err
+    found = table("out/forecast.csv")
+    assert list(found) == ["source", "target", "probability"] and len(found) == 28
+    assert found["probability"].is_monotonic_decreasing
+    square = dn.load("out/model.dynnet").forecast(2)[1].to_pandas()
+    exact = dict(zip(SAFE, IDS, strict=True))
+    expected = [square.loc[exact[i], exact[j]] for i, j, _ in found.to_numpy()]
+    np.testing.assert_allclose(found["probability"], expected)
+
+
+def test_forecast_reads_rsiena_waves(run, tmp_path):
+    (tmp_path / "w1").write_text("0 1 0 0\n1 0 9 0\n0 0 0 1\n0 0 1 0\n")
+    (tmp_path / "w2").write_text("0 1 0 0\n1 0 0 0\n0 2 0 1\n0 0 1 0\n")
+    status, _, err = run(f"forecast w1 w2 --format rsiena {QUICK}")
+    assert status == 1 and "--codes 9=None" in err
+    status, out, _ = run(f"forecast w1 w2 --codes 9=NA --codes 2=1 {QUICK}")
+    assert status == 0 and "9 directed binary ties, missing dyads: 1" in out
+
+
+@pytest.mark.parametrize(
+    ("command", "status", "words"),
+    [
+        ("communities", 2, "Missing argument"),
+        ("cluster log.csv", 2, "No such command"),
+        ("communities log.csv --seed x", 2, "--seed"),
+        ("communities nothing.csv", 1, "nothing.csv: No such file"),
+        ("communities .", 1, "directory"),
+        ("communities log.csv --communities 9", 1, "active nodes"),
+        ("communities log.csv --communities many", 1, "many"),
+        ("communities log.csv --baseline flat", 1, "flat"),
+        ("communities log.csv --format gml", 1, "sociopatterns"),
+        ("communities log.csv --time when", 1, "--time 'when' is not a column"),
+        ("communities log.csv --end 2024-03-02", 1, "line 3, column 'sent'"),
+        ("communities log.csv --gaps 3", 1, "FROM/TO"),
+        ("communities log.csv --out log.csv/results", 1, "is a file"),
+        ("forecast log.csv", 1, "--every"),
+        ("forecast log.csv --every 1s", 1, "Too many waves"),
+        ("forecast log.csv --every 1M", 1, "length of time"),
+        ("forecast log.csv --every 7D --step 2", 1, "--step is for files of waves"),
+        ("forecast log.csv --every 7D --dims 9", 1, "dims"),
+        ("forecast log.csv --every 7D --steps 0", 1, "--steps"),
+        ("verify --source nowhere", 1, "No claim"),
+    ],
+)
+def test_an_error_is_one_line(run, command, status, words):
+    found, out, err = run(command)
+    errors = [line for line in err.splitlines() if not line.startswith("note: ")]
+    assert (found, out, len(errors)) == (status, "", 1)
+    assert errors[0].startswith("error: ") and words in errors[0]
+
+
+@pytest.mark.parametrize(
+    ("fault", "status"), [(OSError("full"), 1), (KeyboardInterrupt(), 130)]
+)
+def test_a_failed_run_keeps_earlier_results(run, tmp_path, monkeypatch, fault, status):
+    def fail(model, data, path):
+        path.write_text("half a report")
+        raise fault
+
+    monkeypatch.setattr(report, "write_report", fail)
+    earlier = dict.fromkeys(["communities.csv", "model.dynnet", "report.html"], "old")
+    (out := tmp_path / "out").mkdir()
+    for name, text in earlier.items():
+        (out / name).write_text(text)
+    assert (
+        run("communities log.csv --communities 1 --timescales 1 --out out")[0] == status
+    )
+    assert {path.name: path.read_text() for path in out.iterdir()} == earlier
+
+
+@pytest.mark.parametrize(("error", "status"), [(0.5, 0), (2.0, 1), (np.nan, 1)])
+def test_verify_fails_with_a_claim(run, monkeypatch, error, status):
+    planted = claims.Claim("Lemma 0", "Planted", lambda rng: (error, 1.0))
+    monkeypatch.setattr(claims, "all_claims", lambda: [planted])
+    found, out, _ = run("verify")
+    assert found == status and "Lemma 0" in out
+
+
+def test_the_notice_appears_once_and_only_while_compiling(capsys):
+    import numba
+
+    first, second = numba.njit(lambda: 1), numba.njit(lambda: 2)
+    for expected in (1, 0):
+        with cli._compilation_notice():
+            first(), second()
+        assert capsys.readouterr().err.count("compiling") == expected
+
+
+def test_help_imports_nothing_heavy():
+    script = (
+        "import sys; from dynnet.tools.cli import main; main(['forecast', '--help']);"
+        "assert not {'numpy', 'pandas', 'numba', 'rich'} & set(sys.modules)"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True
+    )
+    assert done.returncode == 0 and "--every" in done.stdout
+
+
+def test_a_files_contents_cannot_steer_the_terminal():
+    assert in_command_words("bad \x1b[2J\nid") == "bad \\x1b[2J id"
