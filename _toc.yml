@@ -4,6 +4,7 @@ parts:
   - caption: Start here
     numbered: 1
     chapters:
+      - file: book/quickstart
       - file: book/choosing
       - file: book/notation
   - caption: Communities in event streams
@@ -51,6 +52,7 @@ parts:
       - file: nbs/hawkes/fitted
       - file: nbs/hawkes/findings
       - file: nbs/hawkes/estimator
+      - file: nbs/hawkes/rivals
   - caption: Theory of the community model
     numbered: 1
     chapters:
@@ -103,6 +105,7 @@ parts:
   - caption: In practice
     numbered: 1
     chapters:
+      - file: nbs/practice/collegemsg
       - file: nbs/data/reading
       - file: nbs/data/rsiena
       - file: nbs/data/reading_panels
@@ -115,6 +118,7 @@ parts:
   - caption: Under the hood
     numbered: 1
     chapters:
+      - file: nbs/tools/speed
       - file: nbs/tools/claims
       - file: nbs/tools/limits
       - file: nbs/tools/archive
@@ -141,4 +145,9 @@ parts:
       - file: nbs/tools/report_panels
   - caption: Reference
     chapters:
+      - file: book/api
+      - file: book/api_plot
+      - file: book/api_datasets
+      - file: book/api_hawkes
+      - file: book/api_latent
       - file: book/bibliography

@@ -31,9 +31,11 @@ def on_cluster(client, work):
     return result
 
 
-@pytest.mark.parametrize("n_communities", [2, range(1, 4)])
-def test_restarts_and_candidates(client, n_communities):
-    events = dn.hawkes.simulate(dn.hawkes.paper_setting("I", 40, 2), 1000)
+# The restarts of a small network are too quick to be worth sending anywhere.
+@pytest.mark.parametrize("n_nodes, n_communities", [(1000, 6), (40, range(1, 4))])
+def test_restarts_and_candidates(client, n_nodes, n_communities):
+    truth = dn.hawkes.paper_setting("I", n_nodes, np.max(n_communities))
+    events = dn.hawkes.simulate(truth, 700)
     serial = dn.CommunityHawkes(n_communities, n_timescales=1, n_jobs=1).fit(events)
     spread = dn.CommunityHawkes(n_communities, n_timescales=1)
     on_cluster(client, lambda: spread.fit(events))

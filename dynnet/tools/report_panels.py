@@ -30,7 +30,7 @@ _STATISTICS = {
 def _length(panel: Snapshots, steps: float) -> str:
     if isinstance(panel.step, pd.Timedelta):
         return Clock(unit=panel.step).describe(steps)
-    return Clock().describe(steps * panel.step)
+    return Clock(unit=panel.time_unit).describe(steps * panel.step)
 
 
 def _pace(model: LatentSpaceVAR) -> str:
