@@ -57,8 +57,13 @@ parts:
     numbered: 1
     chapters:
       - file: nbs/hawkes/counts
+      - file: nbs/hawkes/consistency
       - file: nbs/hawkes/rank_one
       - file: nbs/hawkes/subspaces
+      - file: nbs/hawkes/study
+      - file: nbs/practice/replication_tables
+      - file: nbs/practice/replication_figures
+      - file: nbs/practice/results_map
   - caption: Latent positions in panels
     numbered: 1
     chapters:

@@ -1,11 +1,12 @@
 """Each claim about the paper's Hawkes model fails when a likely mistake is planted."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
 
-from dynnet.hawkes import counts, em, published, rank_one, subspaces
+from dynnet.hawkes import consistency, counts, em, published, rank_one, subspaces
 
 
 def no_self_pairs(original):
@@ -69,7 +70,15 @@ def only_k_steps(original):
     return lambda rates, size, rng, n_terms: original(rates, size, rng)
 
 
+def biased_decay(original):
+    def errors(estimate, truth):
+        return original(replace(estimate, decay=1.1 * estimate.decay), truth)
+
+    return errors
+
+
 MISTAKES = [
+    (consistency, "check_consistency", "estimation_errors", biased_decay),
     (em, "check_e_step", "collect", no_self_pairs),
     (em, "check_e_step", "collect", diagonal_blocks_twice),
     (em, "check_q", "collect", no_self_pairs),
@@ -87,10 +96,15 @@ MISTAKES = [
 ]
 
 
+@cache
+def holds_unchanged(claim):
+    error, tolerance = claim.measure(rng=1)
+    return error <= tolerance
+
+
 @pytest.mark.parametrize(("module", "check", "name", "mistake"), MISTAKES)
 def test_a_planted_mistake_is_caught(module, check, name, mistake, monkeypatch):
-    error, tolerance = getattr(module, check).measure(rng=1)
-    assert error <= tolerance
+    assert holds_unchanged(getattr(module, check))
     monkeypatch.setattr(module, name, mistake(getattr(module, name)))
     error, tolerance = getattr(module, check).measure(rng=1)
     assert error > tolerance

@@ -5,17 +5,27 @@ __all__ = ['Seed', 'community_totals', 'HawkesParameters']
 
 # %% ../../nbs/hawkes/model.ipynb #05db424c
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..tools.compile import Floats, Ints
+from ..tools.compile import Floats, Ints, kernel
 
 if TYPE_CHECKING:
     from dynnet.hawkes.exposure import Cycle
 
 Seed = int | np.random.SeedSequence | np.random.Generator | None
+
+
+@kernel
+def _add_rows(labels: Any, rows: Floats, totals: Floats) -> bool:
+    for row in range(len(labels)):
+        if labels[row] >= len(totals):
+            return False
+        for column in range(len(totals)):
+            totals[labels[row], column] += rows[row, column]
+    return True
 
 
 def community_totals(labels: Ints, values: Floats) -> Floats:
@@ -26,8 +36,13 @@ def community_totals(labels: Ints, values: Floats) -> Floats:
     >>> community_totals(np.array([0, 0, 1]), np.ones((3, 2))).tolist()
     [[2.0, 2.0], [1.0, 1.0]]
     """
-    size = values.shape[1]
-    return np.column_stack([np.bincount(labels, column, size) for column in values.T])
+    totals = np.zeros((values.shape[1], values.shape[1]))
+    rows = np.require(values, float, "CW")
+    if len(labels) != len(rows) or not _add_rows(
+        labels.astype(np.uint32), rows, totals
+    ):
+        raise ValueError(f"labels must give each row a number below {len(totals)}.")
+    return totals
 
 # %% ../../nbs/hawkes/model.ipynb #8f4e3a20
 @dataclass(frozen=True, eq=False)

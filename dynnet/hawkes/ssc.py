@@ -10,6 +10,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from .model import Seed
+from .spectral import cluster_rows
 from ..tools.compile import Floats, Ints
 from ..tools.parallel import stop_if_cancelled
 
@@ -91,8 +92,6 @@ def ssc_labels(
     >>> (labels == labels[0]).tolist()
     [True, True, True, False, False, False]
     """
-    from sklearn.cluster import KMeans
-
     weights = abs(sparse_representation(counts, n_terms or n_communities))
     similarity = weights + weights.T
     degree = similarity.sum(axis=1)
@@ -104,9 +103,7 @@ def ssc_labels(
     normalised = (scale @ similarity[linked][:, linked] @ scale).toarray()
     leading = (len(linked) - size, len(linked) - 1)
     rows = linalg.eigh(normalised, subset_by_index=leading, overwrite_a=True)[1]
-    rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-8)
-    seed = int(np.random.default_rng(rng).integers(2**31))
-    clusters = KMeans(size, n_init=10, random_state=seed).fit_predict(rows)
+    clusters = cluster_rows(rows, size, np.random.default_rng(rng), n_starts=10)
     labels = np.full(len(degree), np.bincount(clusters).argmax(), dtype=np.int32)
     labels[linked] = clusters
     return labels
