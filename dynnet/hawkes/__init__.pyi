@@ -33,3 +33,4 @@ from .fit import refit as refit
 from .labels import move_labels as move_labels
 from .spectral import cluster_rows as cluster_rows
 from .spectral import spectral_embedding as spectral_embedding
+from .rivals import compare_baselines as compare_baselines

@@ -15,7 +15,7 @@ Kept = TypeVar("Kept")
 _MEMORY = 8
 _WATCHED = 10_000
 
-# %% ../../nbs/hawkes/acceleration.ipynb #f3bf0f03
+# %% ../../nbs/hawkes/acceleration.ipynb #079a4faa
 class Step(NamedTuple, Generic[Kept]):
     """What one plain iteration reports about the point at which it began.
 
@@ -45,7 +45,7 @@ class Step(NamedTuple, Generic[Kept]):
         """Return the inner product of the move with a direction, in standard errors."""
         return float(np.einsum("i,i,i", self.move, direction, self.precision))
 
-# %% ../../nbs/hawkes/acceleration.ipynb #079a4faa
+# %% ../../nbs/hawkes/acceleration.ipynb #9a5ceebb
 def _extrapolate(moves: list[Floats], ends: list[Floats]) -> Floats:
     changes = np.diff(moves, axis=0)
     gram = np.einsum("ik,jk", changes, changes)
@@ -56,7 +56,7 @@ def _extrapolate(moves: list[Floats], ends: list[Floats]) -> Floats:
         jump += weight * end
     return jump
 
-# %% ../../nbs/hawkes/acceleration.ipynb #3658edd2
+# %% ../../nbs/hawkes/acceleration.ipynb #c40e5385
 def accelerate(
     iterate: Callable[[Floats], Step[Kept]], start: Floats, tolerance: float, limit: int
 ) -> tuple[Kept, int, bool]:

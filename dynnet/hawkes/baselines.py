@@ -23,7 +23,7 @@ from ..tools.compile import Floats, Ints
 BASELINES = ("popularity", "degree", "block", "additive")
 FIXED = 1e6  # a strength that no data overcome
 
-# %% ../../nbs/hawkes/baselines.ipynb #3747e651
+# %% ../../nbs/hawkes/baselines.ipynb #1e0fa687
 @dataclass(frozen=True, eq=False)
 class Tally:
     """Baseline events by node, role and community, and the totals that follow.
@@ -89,7 +89,7 @@ class Tally:
         means = (totals + self.degrees.mean()) / (self.sizes[:, None] + 1)
         return np.asarray(means[self.labels, : self.counts.shape[1]])
 
-# %% ../../nbs/hawkes/baselines.ipynb #1e0fa687
+# %% ../../nbs/hawkes/baselines.ipynb #6d5b96e9
 @dataclass(frozen=True)
 class BaselineStrengths:
     """The strength of each of the baseline's priors, in events.
@@ -129,7 +129,7 @@ class BaselineStrengths:
             shares = share_strength(tally.counts, tally.shares(blocks)[tally.labels])
         return cls(blocks, degrees, roles, shares)
 
-# %% ../../nbs/hawkes/baselines.ipynb #c4c7340c
+# %% ../../nbs/hawkes/baselines.ipynb #b5a4a586
 def _divide(total: Floats, counts: Floats, shares: Floats, strength: float) -> Floats:
     weights = counts + strength * shares
     return np.asarray(
@@ -161,7 +161,7 @@ def shrunk_popularity(
         tables.append(counts[:, role] * (totals / sums).take(labels, axis=0))
     return np.array(tables)
 
-# %% ../../nbs/hawkes/baselines.ipynb #6d5b96e9
+# %% ../../nbs/hawkes/baselines.ipynb #a3e9587b
 def additive_popularity(
     pairs: Pairs,
     model: HawkesParameters,

@@ -15,7 +15,7 @@ from .fit import pooled_kernels
 from .likelihood import pair_sums
 from ..tools.compile import Floats, Ints
 
-# %% ../../nbs/hawkes/contacts.ipynb #947b74f6
+# %% ../../nbs/hawkes/contacts.ipynb #6b4c4b00
 def _kernel_contrast(fit: Fit) -> float:
     counts, _, means = fit.kernel_sums
     within = np.trace(counts) + 0.5
@@ -32,7 +32,7 @@ def _timing_ratios(fit: Fit) -> Floats:
         terms.append(pair_sums(problem.pairs, model, problem.n_jobs)[:, 0])
     return np.exp(np.clip(terms[0] - terms[1], -30, 30))
 
-# %% ../../nbs/hawkes/contacts.ipynb #6b4c4b00
+# %% ../../nbs/hawkes/contacts.ipynb #c0bb8f8b
 def _mixture(ratios: Floats, sample: Floats) -> Floats:
     shares = 1 / (1 + np.exp(np.linspace(-5, 5, 21)))
     some = sample[:: len(sample) // 10_000 + 1]
@@ -55,7 +55,7 @@ def timing_bonus(fit: Fit) -> Floats:
     ratios, same = _timing_ratios(fit), labels[pairs.first] == labels[pairs.second]
     return np.log(_mixture(ratios, ratios[same]) / _mixture(ratios, ratios[~same]))
 
-# %% ../../nbs/hawkes/contacts.ipynb #1e65397f
+# %% ../../nbs/hawkes/contacts.ipynb #4e1f2735
 class Lists(NamedTuple):
     """Each node's partners, with the baseline events sent to and received from each.
 

@@ -12,7 +12,7 @@ from .exact import Fit, Strengths, estimate_strengths
 from .fit import FINE, ROUGH, converge
 from .pairs import Pairs
 
-# %% ../../nbs/hawkes/drift.ipynb #5f54b52e
+# %% ../../nbs/hawkes/drift.ipynb #70532465
 def _until(pairs: Pairs, end: float) -> Pairs:
     early = pairs.time <= end
     offsets = np.r_[0, early.cumsum()][pairs.offsets]
@@ -34,7 +34,7 @@ def _firmer(strengths: Strengths, factor: float) -> Strengths:
     changes = {name: factor * getattr(baseline, name) for name in ("degrees", "roles")}
     return replace(baseline, **changes), kernels
 
-# %% ../../nbs/hawkes/drift.ipynb #70532465
+# %% ../../nbs/hawkes/drift.ipynb #0a711d4a
 def allow_for_drift(fit: Fit) -> Fit:
     """Shrink the nodes' degrees as far as best predicts the last quarter of the events.
 

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['State', 'CommunityHawkes']
 
-# %% ../../nbs/hawkes/estimator.ipynb #f06e7d21
+# %% ../../nbs/hawkes/estimator.ipynb #9e1587ae
 import html
 import os
 import warnings
@@ -33,7 +33,7 @@ from ..tools.parallel import Progress, progress_bar
 
 State = tuple[dict[str, Any], dict[str, Any]]
 
-# %% ../../nbs/hawkes/estimator.ipynb #86bdb8ad
+# %% ../../nbs/hawkes/estimator.ipynb #d165aea2
 def _newcomer(fit: Fit, community: int) -> Floats:
     model = fit.model
     if model.additive:
@@ -78,7 +78,7 @@ def _tidy(solution: Solution) -> dict[str, Any]:
         "block_events": _block_events(fit, model.labels),
     }
 
-# %% ../../nbs/hawkes/estimator.ipynb #8e123557
+# %% ../../nbs/hawkes/estimator.ipynb #70952e30
 class _Results(FittedHawkes):
     def _publish(
         self,
@@ -147,7 +147,7 @@ class _Results(FittedHawkes):
         )
         return f"<pre>{html.escape(str(self))}</pre>{table}"
 
-# %% ../../nbs/hawkes/estimator.ipynb #9e1587ae
+# %% ../../nbs/hawkes/estimator.ipynb #ec035c1e
 class _Saving(_Results):
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the fitted model to one file, which `dynnet.load` reads."""
@@ -191,7 +191,7 @@ class _Saving(_Results):
         )
         return estimator
 
-# %% ../../nbs/hawkes/estimator.ipynb #5d20a1ad
+# %% ../../nbs/hawkes/estimator.ipynb #2e2b51c3
 class CommunityHawkes(_Saving):
     """Communities, popularity and excitation in a network of timestamped events.
 

@@ -15,7 +15,7 @@ from .shrinkage import gamma_evidence, share_evidence
 from ..tools.claims import claim
 from ..tools.compile import Floats, Ints
 
-# %% ../../nbs/hawkes/evidence.ipynb #c9c30e7d
+# %% ../../nbs/hawkes/evidence.ipynb #4a6b7526
 def _matching(tally: Tally, strength: float, uniform: bool) -> float:
     degrees, blocks = tally.degrees, tally.blocks
     shares = tally.shares(1e-9).take(tally.labels, axis=0)
@@ -79,7 +79,7 @@ def label_evidence(contacts: Contacts, labels: Ints, size: int) -> float:
         value += float(contacts.bonus.sum(where=same))
     return value
 
-# %% ../../nbs/hawkes/evidence.ipynb #4a6b7526
+# %% ../../nbs/hawkes/evidence.ipynb #37ffd7fd
 def _kernel_price(fit: Fit) -> float:
     model, (counts, exposure, mean) = fit.model, fit.kernel_sums
     size, scales = model.n_communities, model.n_timescales
@@ -126,7 +126,7 @@ def integrated_likelihood(fit: Fit) -> float:
     evidence -= roles / 2 * tally.blocks.sum() * np.log(fit.exposure)
     return float(value - plug_in + evidence)
 
-# %% ../../nbs/hawkes/evidence.ipynb #4f74fd1e
+# %% ../../nbs/hawkes/evidence.ipynb #9cfa4b2f
 @claim("Evidence", "With fixed shares, F is the degree model's largest log-likelihood")
 def check_evidence(rng: np.random.Generator) -> tuple[float, float]:
     from scipy.optimize import minimize

@@ -26,7 +26,7 @@ from ..tools.compile import Floats, Ints
 
 _SLOWEST = 0.2  # the smallest decay, times the length of the window
 
-# %% ../../nbs/hawkes/exact.ipynb #bf753a87
+# %% ../../nbs/hawkes/exact.ipynb #878cf36f
 @dataclass(frozen=True, eq=False)
 class Problem:
     """The data, and the choices that stay fixed while a model is fitted.
@@ -53,7 +53,7 @@ class Problem:
         """Whether the reverse direction excites."""
         return self.reciprocity and self.pairs.directed
 
-# %% ../../nbs/hawkes/exact.ipynb #878cf36f
+# %% ../../nbs/hawkes/exact.ipynb #ca3de0eb
 @dataclass(frozen=True, eq=False)
 class Fit:
     """A model, its E-step, and how the search for it ended.
@@ -134,7 +134,7 @@ class Fit:
         guess = np.stack(np.broadcast_arrays(0.1, 0.1, model.decay[0, 0]), axis=-1)
         return counts, exposure, pooled_rates(counts, exposure, guess)
 
-# %% ../../nbs/hawkes/exact.ipynb #d8381b26
+# %% ../../nbs/hawkes/exact.ipynb #97bd73ff
 Strengths = tuple[BaselineStrengths, Floats]
 
 
@@ -154,7 +154,7 @@ def estimate_strengths(fit: Fit) -> Strengths:
         kernels[cell] = gamma_strength(counts[where], (mean * exposure)[where])
     return BaselineStrengths.estimate(fit.tally, fit.problem.baseline), kernels
 
-# %% ../../nbs/hawkes/exact.ipynb #ca3de0eb
+# %% ../../nbs/hawkes/exact.ipynb #a3bb065e
 def _new_kernels(fit: Fit, strength: Floats) -> dict[str, Floats]:
     counts, exposure, mean = fit.kernel_sums
     branching, reciprocal, decay = np.moveaxis(
@@ -171,7 +171,7 @@ def _new_kernels(fit: Fit, strength: Floats) -> dict[str, Floats]:
         "decay": decay.clip(_SLOWEST / fit.problem.span),
     }
 
-# %% ../../nbs/hawkes/exact.ipynb #40391d34
+# %% ../../nbs/hawkes/exact.ipynb #0416c9d1
 def _new_spillover(fit: Fit) -> dict[str, float]:
     (caused, delay, parents, slope), model = fit.found.spilled, fit.model
     delay = max(delay + model.spillover * slope, 0)
@@ -187,7 +187,7 @@ def _new_cycle(fit: Fit, cycle: Cycle) -> Cycle:
     levels = shrunk_rates(counts, time, counts.sum() / time.sum(), 1.0)
     return replace(cycle, profile=levels / levels.mean())
 
-# %% ../../nbs/hawkes/exact.ipynb #97bd73ff
+# %% ../../nbs/hawkes/exact.ipynb #e7267616
 def exact_m_step(fit: Fit, strengths: Strengths) -> HawkesParameters:
     """Return the parameters after one update, by :eq:`eq-exact-kernel`.
 

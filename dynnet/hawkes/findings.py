@@ -11,7 +11,7 @@ from ..data.clock import Clock
 from .model import HawkesParameters
 from ..tools.compile import Floats
 
-# %% ../../nbs/hawkes/findings.ipynb #6d12a163
+# %% ../../nbs/hawkes/findings.ipynb #b236727b
 def _offspring(model: HawkesParameters) -> Floats:
     own, reverse = model.branching.sum(axis=2), model.reciprocal.sum(axis=2)
     spread = np.sqrt((own - own.T) ** 2 / 4 + reverse * reverse.T)
@@ -50,7 +50,7 @@ def community_table(
     }
     return pd.DataFrame(table).rename_axis("community")
 
-# %% ../../nbs/hawkes/findings.ipynb #b236727b
+# %% ../../nbs/hawkes/findings.ipynb #29ffb346
 def _list(words: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 

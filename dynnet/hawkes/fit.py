@@ -30,7 +30,7 @@ from ..tools.compile import Floats, Ints
 
 ROUGH, FINE = 0.1, 1e-3
 
-# %% ../../nbs/hawkes/fit.ipynb #9ac837eb
+# %% ../../nbs/hawkes/fit.ipynb #3802ef92
 def _free_arrays(problem: Problem, model: HawkesParameters) -> dict[str, Floats]:
     names = ["sending", "branching", "decay"]
     names += ["receiving"] * model.directed + ["reciprocal"] * problem.has_replies
@@ -67,7 +67,7 @@ def _precision(fit: Fit) -> Floats:
     names = _free_arrays(fit.problem, fit.model)
     return np.concatenate([behind[name].ravel() for name in names]) + 1e-3
 
-# %% ../../nbs/hawkes/fit.ipynb #3802ef92
+# %% ../../nbs/hawkes/fit.ipynb #a2a2e16f
 def converge(
     problem: Problem,
     model: HawkesParameters,
@@ -99,7 +99,7 @@ def converge(
     )
     return replace(fit, iterations=count, converged=converged)
 
-# %% ../../nbs/hawkes/fit.ipynb #6ecc6ff5
+# %% ../../nbs/hawkes/fit.ipynb #3aa70a64
 def first_fit(problem: Problem, cycle: Cycle | None = None) -> Fit:
     """Fit one community and one timescale roughly, starting from the data's own scale.
 
@@ -146,7 +146,7 @@ def typical_lag(problem: Problem, quantile: float) -> float:
     lags = lags[lags > 0]
     return float(np.quantile(lags, quantile)) if len(lags) else problem.span
 
-# %% ../../nbs/hawkes/fit.ipynb #a2a2e16f
+# %% ../../nbs/hawkes/fit.ipynb #862cb6d0
 def pooled_kernels(fit: Fit) -> Floats:
     """Return m, r and beta, within and between communities: shape (3, 2, S).
 
@@ -182,7 +182,7 @@ def refit(fit: Fit, labels: Ints, size: int, tolerance: float = ROUGH) -> Fit:
     model = replace(model, labels=labels, sending=tables[0], receiving=tables[-1])
     return converge(fit.problem, model, tolerance, (strengths, kernel_strengths))
 
-# %% ../../nbs/hawkes/fit.ipynb #f66dc7ee
+# %% ../../nbs/hawkes/fit.ipynb #cbaad8b1
 @cache
 def example_fit() -> Fit:
     """Return a fit to 40 simulated nodes in two communities, for short examples.
@@ -196,7 +196,7 @@ def example_fit() -> Fit:
     pilot = first_fit(Problem(group_by_pair(simulate(truth, 2000.0))))
     return refit(pilot, truth.labels, 2, FINE)
 
-# %% ../../nbs/hawkes/fit.ipynb #3aa70a64
+# %% ../../nbs/hawkes/fit.ipynb #90d00c6c
 @claim("Exact fit", "Without priors, the fit ends where the likelihood has no slope")
 def check_fit(rng: np.random.Generator) -> tuple[float, float]:
     rates, ones = rng.uniform(0.2, 0.4, (2, 6, 2)), np.ones((2, 2, 1))

@@ -33,7 +33,7 @@ _matched: WeakKeyDictionary[Events, tuple[HawkesParameters, Matched]] = (
     WeakKeyDictionary()
 )
 
-# %% ../../nbs/hawkes/fitted.ipynb #44a6217d
+# %% ../../nbs/hawkes/fitted.ipynb #2af137e0
 def _with_ids(nodes: pd.Index, ids: pd.Index) -> pd.Index:
     new = ids[find_ids(nodes, ids) < 0]
     return nodes.append(new.unique()) if len(new) else nodes
@@ -98,7 +98,7 @@ def _codes(nodes: pd.Index, ids: pd.Index) -> Ints:
         )
     return codes
 
-# %% ../../nbs/hawkes/fitted.ipynb #2af137e0
+# %% ../../nbs/hawkes/fitted.ipynb #a80f13e4
 class _Matching(BaseEstimator):  # type: ignore[misc]
     parameters_: HawkesParameters
     nodes_: pd.Index
@@ -141,7 +141,7 @@ class _Matching(BaseEstimator):  # type: ignore[misc]
             )
         return _matched[events][1]
 
-# %% ../../nbs/hawkes/fitted.ipynb #00f41f24
+# %% ../../nbs/hawkes/fitted.ipynb #39479af1
 class _Scoring(_Matching):
     def log_likelihood(self, events: Events) -> float:
         """Return :eq:`eq-likelihood` over the events' window, with no earlier past."""
@@ -187,7 +187,7 @@ class _Scoring(_Matching):
         self._fitted()
         return compare_labels(self.labels_, getattr(other, "labels_", other))
 
-# %% ../../nbs/hawkes/fitted.ipynb #a80f13e4
+# %% ../../nbs/hawkes/fitted.ipynb #0933645d
 class FittedHawkes(_Scoring):
     """What a fitted `CommunityHawkes` can do with the user's ids and times.
 

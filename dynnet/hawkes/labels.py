@@ -18,7 +18,7 @@ from ..tools.compile import Floats, Ints, inlined, kernel
 from ..tools.parallel import stop_if_cancelled
 from ..tools.vector_math import log32, log64
 
-# %% ../../nbs/hawkes/labels.ipynb #5070b87c
+# %% ../../nbs/hawkes/labels.ipynb #84576a39
 class _State(NamedTuple):
     labels: Ints
     sizes: Floats
@@ -71,7 +71,7 @@ def _prepare(contacts: Contacts, labels: Ints, size: int) -> _State:
         buffer,
     )
 
-# %% ../../nbs/hawkes/labels.ipynb #84576a39
+# %% ../../nbs/hawkes/labels.ipynb #271a6501
 @kernel
 def _shift(node: int, sign: float, lists: Lists, state: _State) -> None:
     labels, counts, reach, weight = (
@@ -105,7 +105,7 @@ def _shift(node: int, sign: float, lists: Lists, state: _State) -> None:
             counts[other, back, own] += amount
             reach[np.uint32(labels[other]), back, own] += weight[other, back] * amount
 
-# %% ../../nbs/hawkes/labels.ipynb #a83863b3
+# %% ../../nbs/hawkes/labels.ipynb #82715e52
 @inlined
 def _log_rising(base: float, steps: float) -> float:
     low, high = base + 3, base + steps + 3
@@ -113,7 +113,7 @@ def _log_rising(base: float, steps: float) -> float:
     series = (low - 0.5) * log64(high / low) + steps * (log64(high) - 1)
     return log64(moved) + series + (1 / high - 1 / low) / 12
 
-# %% ../../nbs/hawkes/labels.ipynb #271a6501
+# %% ../../nbs/hawkes/labels.ipynb #09291df6
 @kernel
 def _score_partners(
     node: int, role: int, lists: Lists, state: _State, scores: Floats
@@ -175,7 +175,7 @@ def _score(node: int, lists: Lists, state: _State, scores: Floats) -> None:
     ):
         scores[state.labels[lists.partners[entry]]] += lists.bonus[entry]
 
-# %% ../../nbs/hawkes/labels.ipynb #893288ac
+# %% ../../nbs/hawkes/labels.ipynb #64a42417
 @kernel
 def _sweep(
     order: Ints, lists: Lists, state: _State, noise: Floats, scores: Floats
@@ -232,7 +232,7 @@ def move_labels(
             active = np.flatnonzero(best[:, -1] - best[:, -2] < 12)
     return labels, scores
 
-# %% ../../nbs/hawkes/labels.ipynb #82715e52
+# %% ../../nbs/hawkes/labels.ipynb #830da67f
 def _literal_scores(contacts: Contacts, node: int) -> Floats:
     fit, labels = contacts.fit, contacts.fit.model.labels
     strengths, member = (

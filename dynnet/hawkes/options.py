@@ -34,7 +34,7 @@ _CHOICES: dict[str, tuple[Any, ...]] = {
     "progress": ("auto", True, False),
 }
 
-# %% ../../nbs/hawkes/options.ipynb #94748c02
+# %% ../../nbs/hawkes/options.ipynb #d8fa87e3
 def require_events(events: object, name: str = "events") -> None:
     """Raise a TypeError that says how to make `Events`, unless these are some.
 
@@ -72,7 +72,7 @@ def _cycle(period: Any, events: Events) -> Cycle | None:
         group_by_pair(events), length, 0 if events.clock.dated else events.start
     )
 
-# %% ../../nbs/hawkes/options.ipynb #d8fa87e3
+# %% ../../nbs/hawkes/options.ipynb #18ae39c5
 def _start(init: Any, events: Events) -> str | Ints:
     if isinstance(init, str) and init in ("auto", "spectral", "ssc"):
         return init
@@ -121,7 +121,7 @@ def _sizes(wanted: Any, start: str | Ints, problem: Problem) -> Sequence[int] | 
     refuse_memory(240 * cells, "the popularities", "Ask for fewer communities.")
     return sizes
 
-# %% ../../nbs/hawkes/options.ipynb #f885afdc
+# %% ../../nbs/hawkes/options.ipynb #99f6c704
 def _check_published(options: Mapping[str, Any], events: Events) -> None:
     extras = {
         "directed events": events.directed,

@@ -35,7 +35,7 @@ from ..tools.compile import Ints
 
 MAX_COMMUNITIES = 500
 
-# %% ../../nbs/hawkes/procedure.ipynb #f2684071
+# %% ../../nbs/hawkes/procedure.ipynb #423598d7
 @dataclass(frozen=True, eq=False)
 class Plan:
     """The checked options of one fit; None means "choose from the data".
@@ -71,7 +71,7 @@ class Plan:
             return partial(keep, self.init)
         return spectral_start if self.init == "spectral" else ssc_start
 
-# %% ../../nbs/hawkes/procedure.ipynb #423598d7
+# %% ../../nbs/hawkes/procedure.ipynb #62beccea
 def _fit_size(plan: Plan, guide: Fit, size: int) -> Fit:
     rng, problem = np.random.default_rng([plan.seed, size]), guide.problem
     contacts, labels = Contacts(guide), np.zeros(guide.model.n_nodes, np.int32)
@@ -94,7 +94,7 @@ def _fit_size(plan: Plan, guide: Fit, size: int) -> Fit:
     # The priors' strengths are estimated from a fit, so a fair score needs a second.
     return fit if plan.is_thorough else refit(fit, labels, size)
 
-# %% ../../nbs/hawkes/procedure.ipynb #30c775d4
+# %% ../../nbs/hawkes/procedure.ipynb #3cf0a14b
 def _set_timescales(plan: Plan, fit: Fit) -> Fit:
     count = plan.n_timescales
     return with_timescales(fit, count) if count else choose_timescales(fit)
@@ -110,7 +110,7 @@ def _simpler(plan: Plan, fit: Fit) -> Fit | None:
         return None
     return _simpler(plan, trial) or trial
 
-# %% ../../nbs/hawkes/procedure.ipynb #62beccea
+# %% ../../nbs/hawkes/procedure.ipynb #7640f6b8
 def _is_too_coarse(plan: Plan, fit: Fit) -> bool:
     size, blocks = fit.model.n_communities, fit.tally.blocks
     if fit.model.n_timescales == 1 or not 1 < size < count_active(fit.problem) // 2:
@@ -130,7 +130,7 @@ def _cohesive(plain: Fit, fit: Fit, rng: np.random.Generator) -> Solution:
     labels, scores = move_labels(contacts, labels, size, rng)
     return Solution(refit(refit(fit, labels, size), labels, size, FINE), scores)
 
-# %% ../../nbs/hawkes/procedure.ipynb #6e847bbd
+# %% ../../nbs/hawkes/procedure.ipynb #daf55c58
 def count_active(problem: Problem) -> int:
     """Return the number of nodes that have an event.
 
@@ -164,7 +164,7 @@ def _finish(plan: Plan, plain: Fit, fit: Fit) -> Solution:
         solution = replace(solution, fit=allow_for_drift(solution.fit))
     return solution
 
-# %% ../../nbs/hawkes/procedure.ipynb #3cf0a14b
+# %% ../../nbs/hawkes/procedure.ipynb #634f7013
 def run_plan(
     problem: Problem, plan: Plan, done: Callable[[], object] = lambda: None
 ) -> tuple[Solution, dict[int, Row]]:

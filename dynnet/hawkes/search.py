@@ -25,7 +25,7 @@ from ..tools.parallel import map_tasks
 Generator = np.random.Generator
 Proposal = Callable[[Contacts, int, Generator], Ints]
 
-# %% ../../nbs/hawkes/search.ipynb #ed327e3f
+# %% ../../nbs/hawkes/search.ipynb #16a8e9ce
 def _embed(
     contacts: Contacts, n_dims: int, rng: Generator, damped: bool = False
 ) -> Floats:
@@ -61,7 +61,7 @@ def ssc_start(contacts: Contacts, size: int, rng: Generator) -> Ints:
     pairs = contacts.fit.problem.pairs
     return ssc_labels(pairs.matrix(pairs.counts), size, rng)
 
-# %% ../../nbs/hawkes/search.ipynb #16a8e9ce
+# %% ../../nbs/hawkes/search.ipynb #8b66ee25
 def _in_order(labels: Ints) -> Ints:
     _, first, codes = np.unique(labels, return_index=True, return_inverse=True)
     return np.argsort(np.argsort(first)).astype(np.int32)[codes]
@@ -86,7 +86,7 @@ def _merge(contacts: Contacts, labels: Ints, count: int, rng: Generator) -> Ints
             into[b[pair]], free[[a[pair], b[pair]]] = a[pair], False
     return _in_order(into[labels])
 
-# %% ../../nbs/hawkes/search.ipynb #b1c2292b
+# %% ../../nbs/hawkes/search.ipynb #48b29cfa
 def regroup(
     labels: Ints, share: float, contacts: Contacts, size: int, rng: Generator
 ) -> Ints:
@@ -115,7 +115,7 @@ def regroup(
         labels = _merge(contacts, labels, min(count - size, count // 6 + 1), rng)
     return labels
 
-# %% ../../nbs/hawkes/search.ipynb #8b66ee25
+# %% ../../nbs/hawkes/search.ipynb #75b25e57
 def _try(
     contacts: Contacts, size: int, task: tuple[Proposal, int, Generator]
 ) -> tuple[float, Ints]:
@@ -176,7 +176,7 @@ def best_labels(
         proposals = [partial(regroup, best[1], share) for share in (0.2, 0.7)]
     return best[1]
 
-# %% ../../nbs/hawkes/search.ipynb #925cc311
+# %% ../../nbs/hawkes/search.ipynb #54e19fe5
 def automatic_starts(contacts: Contacts, size: int) -> list[Proposal]:
     """Return the starts of the default search; a small network gets more of them.
 

@@ -18,7 +18,7 @@ _MANY = 25
 Row = dict[str, float]
 FitSize = Callable[[Fit, int], Fit]
 
-# %% ../../nbs/hawkes/selection.ipynb #b08bcad6
+# %% ../../nbs/hawkes/selection.ipynb #ab0d2ed2
 def count_parameters(fit: Fit) -> int:
     """Return p, the number of free parameters, by :eq:`eq-selection-count`.
 
@@ -63,7 +63,7 @@ def criteria(fit: Fit) -> Row:
         name: float(count * price - 2 * value) for name, price in prices.items()
     }
 
-# %% ../../nbs/hawkes/selection.ipynb #ab0d2ed2
+# %% ../../nbs/hawkes/selection.ipynb #54971d9a
 def _next_sizes(tried: list[int], best: int, largest: int) -> list[int]:
     beyond = [size for size in tried if size > best]
     if len(beyond) < 1 + (best <= _MANY) and tried[-1] < largest:
@@ -80,7 +80,7 @@ def _fit_and_judge(fit_size: FitSize, guide: Fit, size: int) -> tuple[Fit, Row]:
     fit = fit_size(guide, size)
     return fit, criteria(fit)
 
-# %% ../../nbs/hawkes/selection.ipynb #55f1f068
+# %% ../../nbs/hawkes/selection.ipynb #ba62a8db
 def choose_size(
     fit_size: FitSize,
     guide: Fit,

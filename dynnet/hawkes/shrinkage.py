@@ -15,7 +15,7 @@ from ..tools.compile import Floats
 
 _SAMPLE_CELLS = 3000
 
-# %% ../../nbs/hawkes/shrinkage.ipynb #e4cf329e
+# %% ../../nbs/hawkes/shrinkage.ipynb #6970cd28
 def gamma_evidence(
     counts: Floats, expected: Floats, strength: Floats | float
 ) -> Floats:
@@ -45,7 +45,7 @@ def share_evidence(counts: Floats, shares: Floats, strength: Floats | float) -> 
     rows = gammaln(weight + totals) - gammaln(weight)
     return np.asarray(cells.sum(axis=1) - rows.sum(axis=1))
 
-# %% ../../nbs/hawkes/shrinkage.ipynb #6970cd28
+# %% ../../nbs/hawkes/shrinkage.ipynb #2ab22b77
 def _best_strength(evidence: Callable[[Floats], Floats], largest: float) -> float:
     grid = np.linspace(np.log(0.2), np.log(largest), 10)
     values = evidence(np.exp(grid))
@@ -81,7 +81,7 @@ def share_strength(counts: Floats, shares: Floats) -> float:
     some = slice(None, None, np.count_nonzero(counts) // _SAMPLE_CELLS + 1)
     return _best_strength(lambda k: share_evidence(counts[some], shares[some], k), 2000)
 
-# %% ../../nbs/hawkes/shrinkage.ipynb #16a73aae
+# %% ../../nbs/hawkes/shrinkage.ipynb #a2a798fa
 def pooled_rates(counts: Floats, exposure: Floats, guess: Floats | float) -> Floats:
     """Return each block's prior mean: one rate within communities, one between.
 
@@ -116,7 +116,7 @@ def shrunk_rates(
     """
     return (counts + strength) / (exposure + strength / mean)
 
-# %% ../../nbs/hawkes/shrinkage.ipynb #2ab22b77
+# %% ../../nbs/hawkes/shrinkage.ipynb #ebf55529
 @claim("Shrinkage", "The evidence and the posterior mean equal their integrals")
 def check_shrinkage(rng: np.random.Generator) -> tuple[float, float]:
     from scipy import integrate, stats

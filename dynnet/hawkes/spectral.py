@@ -12,7 +12,7 @@ from scipy import linalg, sparse
 from ..tools.compile import Floats, Ints
 from ..tools.parallel import stop_if_cancelled
 
-# %% ../../nbs/hawkes/spectral.ipynb #704c7341
+# %% ../../nbs/hawkes/spectral.ipynb #e80a831a
 def spectral_embedding(weights: Any, n_dims: int, rng: np.random.Generator) -> Floats:
     """Return the leading eigenvectors of :eq:`eq-spectral-matrix`, a row a node.
 
@@ -39,7 +39,7 @@ def spectral_embedding(weights: Any, n_dims: int, rng: np.random.Generator) -> F
     leading = np.argsort(-abs(values))[:n_dims]
     return np.asarray((basis @ vectors[:, leading]) * (degree > 0)[:, None])
 
-# %% ../../nbs/hawkes/spectral.ipynb #e80a831a
+# %% ../../nbs/hawkes/spectral.ipynb #ef9f3297
 def _spread_centres(rows: Floats, count: int, rng: np.random.Generator) -> Floats:
     chosen, distance = [], np.ones(len(rows))
     for _ in range(count):

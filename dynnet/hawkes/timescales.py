@@ -17,7 +17,7 @@ from .pairs import Pairs
 
 MAX_TIMESCALES = 12
 
-# %% ../../nbs/hawkes/timescales.ipynb #1e95ad5f
+# %% ../../nbs/hawkes/timescales.ipynb #31e632c7
 def with_timescales(fit: Fit, count: int) -> Fit:
     """Fit again with this many timescales, started evenly between the data's extremes.
 
@@ -60,7 +60,7 @@ def choose_timescales(fit: Fit) -> Fit:
             break
     return best
 
-# %% ../../nbs/hawkes/timescales.ipynb #31e632c7
+# %% ../../nbs/hawkes/timescales.ipynb #974ec807
 def with_spillover(fit: Fit, forced: bool = False) -> Fit:
     """Add spillover if it is forced, or if it raises the integrated likelihood.
 
@@ -86,7 +86,7 @@ def with_spillover(fit: Fit, forced: bool = False) -> Fit:
     better = integrated_likelihood(trial) > integrated_likelihood(fit)
     return trial if forced or better else fit
 
-# %% ../../nbs/hawkes/timescales.ipynb #30733150
+# %% ../../nbs/hawkes/timescales.ipynb #009ff31e
 def flat_cycle(pairs: Pairs, period: float, phase: float) -> Cycle:
     """Return a level cycle with as many bins as the pairs' first events support.
 
