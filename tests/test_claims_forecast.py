@@ -70,7 +70,7 @@ def groups_paired_by_name(original):
 
 
 def baseline_taken_as_known(original):
-    return lambda *arguments: 0.0
+    return lambda slopes, baseline: slopes
 
 
 def centred_on_the_estimate(original):
@@ -102,8 +102,8 @@ MISTAKES = [
         "linear_sum_assignment",
         groups_paired_by_name,
     ),
-    (information.check_information, information, "_used_up", baseline_taken_as_known),
-    (uncertainty.check_intervals, information, "_used_up", baseline_taken_as_known),
+    (information.check_information, information, "_regress_out", baseline_taken_as_known),
+    (uncertainty.check_intervals, information, "_regress_out", baseline_taken_as_known),
     (uncertainty.check_intervals, uncertainty, "_table", centred_on_the_estimate),
 ]
 

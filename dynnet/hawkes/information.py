@@ -52,8 +52,8 @@ def _kernel_slopes(
 # %% ../../nbs/hawkes/information.ipynb #3a7a4c90
 def _baseline_slopes(
     pairs: Pairs, model: HawkesParameters, ends: Ints, block: Ints, shares: Floats
-) -> tuple[Any, Ints]:
-    """Return u in nu, a row a parameter, and each parameter's block.
+) -> Any:
+    """Return u in nu: a sparse row for each parameter.
 
     `shares` is the baseline's share of each intensity, then the spillover's.
     """
@@ -68,28 +68,29 @@ def _baseline_slopes(
         bins = block * len(model.cycle.profile) + model.cycle.bin_of(pairs.time)
         rows.append(2 * model.n_nodes * size + bins)
         values.append(shares[0])
-    numbers, columns = np.concatenate(rows), np.tile(np.arange(len(block)), len(rows))
-    slopes = sparse.csr_array((np.concatenate(values), (numbers, columns)))
-    block_of = np.zeros(slopes.shape[0], int)
-    block_of[numbers] = block[columns]
-    return slopes, block_of
-
-
-def _products_by_block(left: Floats, right: Floats, block: Ints, size: int) -> Floats:
-    order = np.argsort(block, kind="stable")
-    groups = np.split(order, np.bincount(block, minlength=size).cumsum()[:-1])
-    return np.array([left[:, rows] @ right[:, rows].T for rows in groups])
+    used, numbers = np.unique(np.concatenate(rows), return_inverse=True)
+    columns = np.tile(np.arange(len(block)), len(rows))
+    return sparse.csr_array(
+        (np.concatenate(values), (numbers, columns)), (len(used), len(block))
+    )
 
 # %% ../../nbs/hawkes/information.ipynb #63ec0baf
-def _used_up(slopes: Floats, baseline: Any, block_of: Ints, size: int) -> Floats:
+def _regress_out(slopes: Floats, baseline: Any) -> Floats:
     from scipy.sparse.linalg import cg
 
-    mixed = np.array([baseline @ row for row in slopes])
-    matrix = baseline @ baseline.T + 1e-9 * sparse.eye_array(len(block_of))
+    # The ridge is there because a block's senders and receivers can trade a factor.
+    matrix = baseline @ baseline.T + 1e-9 * sparse.eye_array(baseline.shape[0])
     scaling = sparse.diags_array(1 / matrix.diagonal())
-    solved = [cg(matrix, row, rtol=1e-8, maxiter=1000, M=scaling)[0] for row in mixed]
-    products = _products_by_block(mixed, np.array(solved), block_of, size)
-    return (products + products.swapaxes(1, 2)) / 2
+    fits = (
+        cg(matrix, baseline @ u, rtol=1e-5, maxiter=30, M=scaling)[0] for u in slopes
+    )
+    return slopes - np.array([baseline.T @ fit for fit in fits])
+
+
+def _products_by_block(slopes: Floats, block: Ints, size: int) -> Floats:
+    order = np.argsort(block, kind="stable")
+    groups = np.split(order, np.bincount(block, minlength=size).cumsum()[:-1])
+    return np.array([part @ part.T for part in (slopes[:, rows] for rows in groups)])
 
 
 def block_information(pairs: Pairs, model: HawkesParameters) -> tuple[Floats, Floats]:
@@ -119,8 +120,7 @@ def block_information(pairs: Pairs, model: HawkesParameters) -> tuple[Floats, Fl
         raise ValueError("The model gives some of these events an intensity of zero.")
     slopes /= intensity
     unknown = _baseline_slopes(pairs, model, ends, block, shares / intensity)
-    information = _products_by_block(slopes, slopes, block, size**2)
-    information -= _used_up(slopes, *unknown, size**2)
+    information = _products_by_block(_regress_out(slopes, unknown), block, size**2)
     sums = np.array([np.bincount(block, row, size**2) for row in slopes]).T
     return information.reshape(size, size, count, count), sums.reshape(
         size, size, count
@@ -167,11 +167,9 @@ def check_information(rng: np.random.Generator) -> tuple[float, float]:
     kernel = [
         (x, (0, 1, s)) for x in ("branching", "reciprocal", "decay") for s in (0, 1)
     ]
+    # The other receiver's popularity is held fixed, to set the scale.
     nodes = [("sending", (i, 1)) for i in (0, 2, 4)] + [("receiving", (1, 0))]
-    slopes, baseline = (
-        np.transpose([_numerical_slope(events, model, *x) for x in chosen])
-        for chosen in (kernel, nodes)
-    )
-    left = slopes - baseline @ np.linalg.lstsq(baseline, slopes, rcond=1e-6)[0]
+    slopes = np.array([_numerical_slope(events, model, *x) for x in kernel + nodes])
+    literal = np.linalg.inv(np.linalg.inv(slopes @ slopes.T)[:6, :6])
     found = block_information(group_by_pair(events), model)[0][0, 1, :6, :6]
-    return float(abs(found - left.T @ left).max() / found.max()), 1e-6
+    return float(abs(found - literal).max() / literal.max()), 1e-6

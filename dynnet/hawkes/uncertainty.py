@@ -28,6 +28,10 @@ def _shares_decays(model: HawkesParameters) -> bool:
     return model.n_timescales > 1 and bool((model.decay == model.decay[0, 0]).all())
 
 
+def _shared_entries(model: HawkesParameters) -> slice:
+    return slice(2 * model.n_timescales if _shares_decays(model) else -2, None)
+
+
 def _number_parameters(model: HawkesParameters) -> tuple[Ints, Floats]:
     """Return the number of each block's entries, and the value of each parameter."""
     size, shape = model.n_timescales, model.decay.shape[:2]
@@ -36,9 +40,9 @@ def _number_parameters(model: HawkesParameters) -> tuple[Ints, Floats]:
     number = np.arange(values.size).reshape(values.shape)
     symmetric = slice(2 * size * model.directed, None)
     number[..., symmetric] = np.minimum(number, number.swapaxes(0, 1))[..., symmetric]
-    shared = slice(2 * size if _shares_decays(model) else -2, None)
+    shared = _shared_entries(model)
     number[..., shared] = number[0, 0, shared]
-    free = [True, model.reciprocal.any(), True, model.spillover > 0]
+    free = np.array([True, model.reciprocal.any(), True, model.spillover > 0])
     number[..., ~np.repeat(free, [size, size, size, 2])] = -1
     used = np.unique(number[number >= 0])
     return np.where(number < 0, -1, used.searchsorted(number)), values.take(used)
@@ -77,8 +81,6 @@ def _quantities(model: HawkesParameters, number: Ints) -> dict[tuple[Any, ...], 
         for block in blocks:
             where = ("all", "all") if _shares_decays(model) else block
             rows["decay", *where, s] = number[block][[2 * size + s]]
-    rows["spillover", "all", "all", "all"] = number[0, 0, -2:-1]
-    rows["spillover_decay", "all", "all", "all"] = number[0, 0, -1:]
     return {key: numbers for key, numbers in rows.items() if numbers[0] >= 0}
 
 # %% ../../nbs/hawkes/uncertainty.ipynb #b25c077a
@@ -116,24 +118,27 @@ def kernel_intervals(
     for row, numbers in enumerate(rows.values()):
         marks[row, numbers] = 1
     information, score = _curvature(pairs, parameters, number, values)
-    solved, estimate = splu(information).solve(marks.T).T, marks @ values
+    solved = splu(information).solve(marks.T).T
+    shared = number[..., _shared_entries(parameters)]
+    own, centre = np.setdiff1d(number[number >= 0], shared), values.copy()
+    centre[own] += splu(information[own][:, own].tocsc()).solve(score[own])
     names = ["quantity", "source", "target", "timescale"]
     index = pd.MultiIndex.from_tuples(rows, names=names)
     error = np.sqrt(abs((solved * marks).sum(axis=1)))
-    return _table(index, estimate, estimate + solved @ score, error, level)
+    return _table(index, marks @ values, marks @ centre, error, level)
 
 
 def _table(
     index: Any, estimate: Floats, centre: Floats, error: Floats, level: float
 ) -> pd.DataFrame:
-    is_decay = index.get_level_values("quantity").str.endswith("decay")
+    is_decay = index.get_level_values("quantity") == "decay"
     reach = NormalDist().inv_cdf((1 + level) / 2) * error * np.array([[-1], [1]])
     shifted = centre.clip(0) + error
     with np.errstate(over="ignore"):
         ratio = shifted * np.exp(reach / shifted) - error
         ends = np.where(is_decay, np.exp(centre + reach), ratio.clip(0))
         estimate = np.where(is_decay, np.exp(estimate), estimate)
-    lower, upper = np.where(error > 10, [[0], [np.inf]], ends)
+    lower, upper = np.where(error > 10, np.array([[0], [np.inf]]), ends)
     columns = {
         "lower": np.minimum(lower, estimate),
         "upper": np.maximum(upper, estimate),
