@@ -216,8 +216,9 @@ def geweke_test(
             coupled.append(_statistics(chain.model, chain.state))
             _observe(chain.model, draw_network(model, chain.state, rng))
     forward = [_statistics(model, restart(model)) for _ in range(runs * length // 2)]
-    direct = pd.DataFrame(forward)
-    means = pd.DataFrame(coupled).groupby(np.arange(len(coupled)) // length).mean()
+    ranks = pd.DataFrame(coupled + forward).rank()
+    direct = ranks[len(coupled) :]
+    means = ranks[: len(coupled)].groupby(np.arange(len(coupled)) // length).mean()
     error = np.sqrt(direct.var() / len(direct) + means.var() / runs)
     return ((means.mean() - direct.mean()) / error)[error != 0]
 

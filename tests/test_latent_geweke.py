@@ -1,0 +1,27 @@
+"""Geweke's joint test for each dynamics, family, dimension and added term."""
+
+import pytest
+
+from dynnet.latent.geweke import awkward_panel, geweke_test
+from dynnet.latent.terms import Terms
+
+CASES = {
+    "random walk": ({}, Terms(dynamics="random_walk")),
+    "independent": ({}, Terms(dynamics="independent")),
+    "one dimension": ({}, Terms(n_dims=1)),
+    "three dimensions": ({}, Terms(n_dims=3)),
+    "sociality": ({}, Terms(sociality=True)),
+    "memory": ({}, Terms(memory=True)),
+    "wave effects": ({}, Terms(wave_effects=True)),
+    "covariates": ({"covariates": True}, Terms()),
+    "directed counts": ({"directed": True}, Terms(family="poisson")),
+    "counts with memory": ({}, Terms(family="poisson", memory=True)),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_sweep_preserves_the_joint_distribution(case):
+    layout, terms = CASES[case]
+    scores = geweke_test(awkward_panel(**layout), terms, runs=60, length=12)
+    assert len(scores) > 10
+    assert (scores.abs() < 4.5).all(), scores.round(1)
