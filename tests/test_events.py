@@ -170,7 +170,15 @@ def test_frames_graphs_and_lists_agree():
     )
     expected = [("a", "b", sent[0]), ("a", "c", sent[0]), ("b", "a", sent[1])]
     joined = mail.assign(To=["b; c;", "a", ""])
-    for frame, separator in [(mail, None), (pl.from_pandas(mail), None), (joined, ";")]:
+    polars = pl.from_pandas(mail)
+    arrow = polars.to_pandas(use_pyarrow_extension_array=True)
+    for frame, separator in [
+        (mail.set_index("SENT"), None),
+        (mail, None),
+        (polars, None),
+        (arrow, None),
+        (joined, ";"),
+    ]:
         with pytest.warns(DataWarning, match="no recipient: 1"):
             events = dn.Events.from_frame(
                 frame, directed=True, recipient_separator=separator

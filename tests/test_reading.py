@@ -221,6 +221,29 @@ def test_dates_in_two_columns_or_without_a_header(read):
     assert rows(read("2024-03-25 09:30,1,2\n")) == expected
 
 
+def test_a_date_that_spaces_split_keeps_its_time_of_day(read):
+    events = read("1 2 2024-03-25 09:30:00\n", format="snap")
+    assert rows(events) == [("1", "2", pd.Timestamp("2024-03-25 09:30"))]
+
+
+def test_unix_seconds_with_nine_decimals(read):
+    events = read("i,j,t\na,b,1700000000.123456789\n", unix="s")
+    assert rows(events)[0][2].value == 1700000000123456789
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("from,to,time,count,value\n#a,b; c,1,1,1\n", {}),
+        ("#a,b;c;,1\n", {"format": "snap"}),
+        ("from,to,time\n#a,\"['b', 'c']\",1\n", {"recipient_separator": ","}),
+    ],
+)
+def test_several_recipients(read, text, options):
+    events = read(text, **{"recipient_separator": ";"} | options)
+    assert rows(events) == [("#a", "b", 1), ("#a", "c", 1)]
+
+
 def test_declared_integers_match_text(read):
     events = read("1,2,5\n", source=0, target=1, time=2, nodes=range(4))
     assert rows(events) == [(1, 2, 5)] and events.n_nodes == 4

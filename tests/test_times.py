@@ -42,6 +42,10 @@ def test_offsets_across_a_change_of_the_clocks(pattern):
     assert parse_times(zoned.strftime(pattern)).tolist() == zoned.tolist()
 
 
+def test_a_single_offset_is_kept():
+    assert parse_times(["2024-03-04T10:00+05:30"])[0].hour == 10
+
+
 def test_one_column_may_mix_spellings_but_keeps_one_order():
     text = ["04/03/2024 15:06", "25/03/24 0:30", "2024-11-02 12:00"]
     assert parse_times(text).tolist() == MOMENTS.tolist()
@@ -76,6 +80,11 @@ def test_numbers(text, options, numbers):
         (["2024-01-01", "2024-01-02", "today"], {}, "Row 2"),
         (["2024-01-01 10:00Z", "2024-01-01 11:00"], {}, "time zone"),
         (["1 Jan 2024 10:00 CST", "2 Jan 2024 10:00 CST"], {}, "CST"),
+        (["2024-01-01 10:00", "2024-01-01 11:00Z"], {}, "time zone"),
+        (["2024-01-01 10:00 Europe/Paris"], {}, "timezone="),
+        (["24/03/05", "24/03/06"], {}, "year.*time_format="),
+        (["1700000000.123456789", "1700000000.123456790"], {}, "unix='s'"),
+        (["1", "x", "y"], {}, "Row 1"),
         (["10:30", "11:30"], {}, "time_format"),
         (["1,250"], {}, "decimal="),
         (["1.5", "2.5", "2,5"], {}, "Row 2"),

@@ -18,6 +18,7 @@ import pandas as pd
 
 from .files import TextFile
 from .layout import Layout
+from .times import FINER_THAN_FLOAT
 from ..tools.parallel import map_chunks
 
 _SPARE_COLUMNS = 16
@@ -84,6 +85,8 @@ def _id_type(cells: list[str]) -> Any:
 
 def _number_type(cells: list[str], mark: str) -> Any:
     number = re.compile(rf"[-+]?\d*[{mark}]?\d*([eE][-+]?\d+)?")
+    if any(re.fullmatch(FINER_THAN_FLOAT, cell) for cell in cells):
+        return object
     return float if all(map(number.fullmatch, cells)) else str
 
 

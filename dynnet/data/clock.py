@@ -32,11 +32,13 @@ def _length(value: Any) -> pd.Timedelta:
     problem = f"{value!r} is not a length of time. Write one such as '20s', '1h', '7D'."
     if isinstance(value, str):
         value = re.sub(r"^(?=[a-zA-OQ-Z])", "1", value.strip())  # "h" is "1h"
-        value = re.sub(r"(?<=\d)[dw]$", lambda unit: unit[0].upper(), value)
+        value = re.sub(
+            r"(?<=\d) ?([dw]|weeks?)$", lambda unit: unit[1][0].upper(), value
+        )
         value = re.sub(r"(?<=\d)[HS]$", lambda unit: unit[0].lower(), value)
         if not re.search(r"[a-zA-Z:]", value):
             raise ValueError(problem)
-    elif not isinstance(value, datetime.timedelta | np.timedelta64 | pd.DateOffset):
+    elif not isinstance(value, datetime.timedelta | np.timedelta64):
         raise ValueError(problem)
     try:
         return pd.Timedelta(value)

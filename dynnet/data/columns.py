@@ -91,7 +91,9 @@ def find_columns(
     free = [k for k in range(len(names)) if [k] not in chosen.values()]
     positions = {}
     for role in choices:
-        found = chosen.get(role) or [k for k in free if usual_role(names[k]) == role]
+        found = chosen.get(role) or [
+            k for k in free if role in (usual_role(names[k]), plain_name(names[k]))
+        ]
         if len(found) > 1:
             rivals = " or ".join(f"{names[k]!r} (column {k})" for k in found)
             raise ValueError(f"The {role} could be {rivals}. Pass {role}= to choose.")
@@ -117,14 +119,25 @@ def pick_columns(
     >>> pick_columns(pd.DataFrame({"From": ["a"]}), {"source": None})["source"][0]
     'a'
     """
-    if not hasattr(frame, "columns") or not hasattr(frame, "shape"):
+    if not hasattr(frame, "shape") or not hasattr(frame, "columns"):
         kind = type(frame).__name__
         raise TypeError(f"Expected a pandas or polars DataFrame, not a {kind}.")
+    if isinstance(frame, pd.DataFrame):  # a named index counts as a last column
+        levels = [name for name in frame.index.names if name and name not in frame]
+        frame = frame.assign(
+            **{str(n): frame.index.get_level_values(n) for n in levels}
+        )
     cells = frame.iloc if isinstance(frame, pd.DataFrame) else frame
     positions = find_columns(list(frame.columns), choices, optional)
     return {role: as_column(cells[:, k], role) for role, k in positions.items()}
 
 # %% ../../nbs/data/columns.ipynb #79f82a65
+def _split(cell: str, separator: str) -> list[str]:
+    printed = re.fullmatch(r"\[(.*)\]", cell)  # as pandas writes a list to a file
+    parts = (printed[1] if printed else cell).split(separator)
+    return [name for part in parts if (name := part.strip(" '\"" if printed else None))]
+
+
 def spread_recipients(target: pd.Series, separator: str | None = None) -> pd.Series:
     """Return one recipient a row, indexed by the row that it came from.
 
@@ -133,16 +146,17 @@ def spread_recipients(target: pd.Series, separator: str | None = None) -> pd.Ser
     >>> spread_recipients(pd.Series(["b; c", "a"]), ";").index.tolist()
     [0, 0, 1]
     """
-    if separator is None and target.dtype != object:
+    may_be_lists = target.dtype == object or "list" in str(target.dtype)
+    if not separator and (
+        not may_be_lists or pd.api.types.infer_dtype(target) == "string"
+    ):
         return target
 
     def recipients(cell: Any) -> list[Any]:
-        if separator is not None and isinstance(cell, str):
-            return [name for part in cell.split(separator) if (name := part.strip())]
+        if separator and isinstance(cell, str):
+            return _split(cell, separator)
         return list(cell) if isinstance(cell, list | set | np.ndarray) else [cell]
 
-    if separator is None and pd.api.types.infer_dtype(target) == "string":
-        return target
     lists = [recipients(cell) for cell in target]
     rows = np.repeat(np.arange(len(lists)), [len(names) for names in lists])
     return pd.Series([name for names in lists for name in names], index=rows)
@@ -164,7 +178,7 @@ def warn_of_odd_ids(nodes: pd.Index) -> None:
             warnings.warn(message, DataWarning, stacklevel=3)
     for node in nodes[nodes.str.contains("[;,|]")]:
         for mark in ";,|":
-            known = [part.strip() in nodes for part in node.split(mark)]
+            known = [part in nodes for part in _split(node, mark)]
             if sum(known) >= 2:
                 message = f"{node!r} is read as one id. If it lists several, pass "
                 message += f"recipient_separator={mark!r}."

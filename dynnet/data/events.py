@@ -280,6 +280,8 @@ class Events(_Stream):
             set_aside={},
             _written=written.copy() if written.dtype.kind in "iuM" else None,
         )
+        if np.isinf(self.end - self.start):
+            raise ValueError("The window is infinite: the times are too far apart.")
         if any(stated is not None for stated in (start, end, gaps)):
             with rows_of(lambda: np.flatnonzero(counted)):
                 _check_window(self, written)
@@ -355,6 +357,8 @@ class Events(_Stream):
 
         Both keep every node. The first window ends at `at`; the second starts there.
         """
+        if at is None or np.ndim(at):
+            raise ValueError(f"at must be one time, not {at!r}.")
         cut = self.clock.to_number(at)
         if not self.start <= cut <= self.end:
             start, end = map(self.clock.to_time, (self.start, self.end))

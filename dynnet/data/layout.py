@@ -17,8 +17,8 @@ from .files import TextFile
 
 _DELIMITERS = ("\t", ";", ",", "|", " ")
 _LINES_READ = 200
-_COMMENT = re.compile(r"\s*[#%]")
-_TIME = re.compile(r"[-+]?[.,]?\d[-+\d.,:/ eETZ]*(?:[AP]M)?|.*\d:\d\d.*")
+_CLOCK = r"\d?\d:\d\d"
+_TIME = re.compile(r"[-+]?\.?\d[-+\d.,:/ eETZ]*(?:[AP]M)?|.*\d:\d\d.*")
 
 # %% ../../nbs/data/layout.ipynb #1b29b1ed
 def records(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
@@ -89,6 +89,11 @@ def _has_time(cells: list[str]) -> bool:
     return any(map(_TIME.fullmatch, cells))
 
 
+def _is_comment(cells: list[str]) -> bool:
+    is_id = re.match(r"[#%][^\W\d]", cells[0]) and _has_time(cells[1:])  # #general
+    return cells[0].startswith(("#", "%")) and not is_id
+
+
 def _roles(cells: list[str], choices: Mapping[str, Any]) -> int:
     named = {plain_name(name): role for role, name in choices.items() if name}
     named = {name: role for name, role in named.items() if not name.isdigit()}
@@ -107,7 +112,7 @@ def _named_header(
     best, most = None, 0
     for line, cells in islice(rows.items(), 100):
         names = _uncommented(cells, delimiter)
-        prose = delimiter == " " or _COMMENT.match(cells[0])
+        prose = delimiter == " " or _is_comment(cells)
         if len(names) != width and prose or _filled(names) < min(width, 2):
             continue
         roles = _roles(names, choices)
@@ -121,7 +126,7 @@ def _try_delimiter(
 ) -> tuple[tuple[Any, ...], Layout]:
     """Return how well a delimiter fits, and the layout that it implies."""
     rows = {line: cells for line, cells in records(lines, delimiter) if any(cells)}
-    data = {line: cells for line, cells in rows.items() if not _COMMENT.match(cells[0])}
+    data = {line: cells for line, cells in rows.items() if not _is_comment(cells)}
     widths = Counter(len(cells) for cells in reversed(data.values()))
     width, count = widths.most_common(1)[0] if data else (columns, 0)
     top = _named_header(rows, delimiter, width, choices)
@@ -151,7 +156,8 @@ def _try_delimiter(
     layout = Layout(delimiter, header, first, sample, comments, len(titles))
     wide = max(width, len(header or ())) >= columns
     roles = _roles(header, choices) if named and header else 0
-    return (wide, roles, count, width > 1 and delimiter != " "), layout
+    timed = sum(map(_has_time, sample))
+    return (wide, roles, count, timed, width > 1 and delimiter != " "), layout
 
 # %% ../../nbs/data/layout.ipynb #14c381c0
 def find_layout(
@@ -219,7 +225,7 @@ def _date_and_clock(layout: Layout) -> dict[str, int]:
     names = [plain_name(name) for name in layout.header or ()]
     if {"date", "time"} <= set(names):
         clock = layout.cells(names.index("time"))
-        if clock and re.match(r"\d?\d:\d\d", clock[0]):
+        if clock and re.match(_CLOCK, clock[0]):
             return {"time": names.index("time"), "day": names.index("date")}
     return {}
 
@@ -257,4 +263,9 @@ def choose_columns(
     if preset and max(preset.values()) >= len(names):
         needed = ", ".join(sorted(preset, key=preset.__getitem__))
         raise ValueError(f"This format needs the columns {needed}; found {len(names)}.")
-    return find_columns(names, positions)
+    used = find_columns(names, positions)
+    if "time" in used and layout.delimiter == " ":  # the space in a date split it
+        after = layout.cells(used["time"] + 1)
+        if after and re.match(_CLOCK, after[0]):
+            used |= {"day": used["time"], "time": used["time"] + 1}
+    return used

@@ -21,7 +21,7 @@ from .times import take_options
 _PRESETS = {
     "sociopatterns": {"time": 0, "source": 1, "target": 2},
     "snap": {"source": 0, "target": 1, "time": 2},
-    "konect": {"source": 0, "target": 1, "value": 2, "time": 3},
+    "konect": {"source": 0, "target": 1, "weight": 2, "time": 3},
     "netzschleuder": None,
     "csv": None,
 }
@@ -35,7 +35,7 @@ def _konect_is_directed(table: Table, directed: bool | None) -> bool:
             "dynnet models ties within one set of nodes."
         )
     if "dynamic" in words:
-        table.drop(table.frame["value"] == -1, "removals of a tie")
+        table.drop(table.frame["weight"] == -1, "removals of a tie")
     if directed is None and not {"sym", "asym"} & set(words):
         raise ValueError(
             "No '% sym' or '% asym' line gives a direction. Pass directed=."
@@ -65,10 +65,12 @@ def refuse_packed_dates(times: pd.Series, option: str) -> None:
 
 
 def _warn_of_weights(table: Table) -> None:
-    if "value" in table.frame:
-        weights = pd.to_numeric(table.frame["value"], errors="coerce").dropna()
+    if "weight" in table.frame:
+        weights = pd.to_numeric(table.frame["weight"], errors="coerce").dropna()
         if (weights != 1).any():
-            message = f"Column {table.labels['value']} is not used: a row is one event."
+            message = (
+                f"Column {table.labels['weight']} is not used: a row is one event."
+            )
             warnings.warn(message, DataWarning, stacklevel=3)
 
 # %% ../../nbs/data/reading.ipynb #0cba23f7
@@ -133,8 +135,8 @@ def read_events(
     saved = take_options(options, FileOptions)
     if isinstance(options.get("nodes"), str | os.PathLike):
         options["nodes"] = read_nodes(options["nodes"], encoding=saved.get("encoding"))
-    roles = {"source": source, "target": target, "time": time, "value": None}
-    table = read_table(path, roles, ["value"], _PRESETS[name], **saved)
+    roles = {"source": source, "target": target, "time": time, "weight": None}
+    table = read_table(path, roles, ["weight"], _PRESETS[name], **saved)
     if name == "konect":
         directed = _konect_is_directed(table, directed)
     if not any(options.get(told) for told in ("unix", "time_format", "time_unit")):

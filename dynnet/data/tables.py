@@ -23,7 +23,7 @@ from .ids import BadValue
 from .layout import Layout, choose_columns, find_layout, records
 from .times import refuse_rows
 
-_NUMERIC_ROLES = ("time", "value", "day")
+_NUMERIC_ROLES = ("time", "day", "value", "weight")
 
 
 class FileOptions(TypedDict, total=False):

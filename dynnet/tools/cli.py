@@ -56,7 +56,10 @@ def _compilation_notice() -> Iterator[None]:
 
 
 def _show(table: Any) -> None:
-    print(table.to_string(float_format="{:.3g}".format, max_rows=30))
+    def number(value: float) -> str:
+        return f"{value:,.0f}" if 100 <= abs(value) < 1e9 else f"{value:#.3g}"
+
+    print(table.to_string(float_format=number, max_rows=30))
 
 
 def _finish(out: Path | None, name: str, table: Any, model: Any, data: Any) -> None:
@@ -275,8 +278,9 @@ def _report_forecast(
     if model.converged_ is not False:  # else a warning has said it
         print(model.message_)
     print(f"The likeliest ties, {steps} step{'s' * (steps > 1)} ahead:")
+    link = "to" if panel.directed else "and"
     for source, target, probability in table.head(5).itertuples(index=False):
-        print(f"  {probability:.3f}  {source!r} - {target!r}")
+        print(f"  {probability:.3f}  {source!r} {link} {target!r}")
     if out and top < n_pairs:
         print(f"The table has the likeliest {top:,} of {n_pairs:,} pairs; see --top.")
     _finish(out, "forecast.csv", table, model, panel)
