@@ -63,7 +63,7 @@ def accelerate(
     """Find a fixed point by :eq:`eq-acceleration-anderson`.
 
     Returns what the last step kept, the number of iterations, and whether the squared
-    length of the last move, in standard errors, was below `tolerance`.
+    distance that is left, in standard errors, is estimated to be below `tolerance`.
 
     Examples
     --------
@@ -79,13 +79,16 @@ def accelerate(
     scale = np.sqrt(step.precision[watched])
     moves: list[Floats] = []
     ends: list[Floats] = []
-    while (size := step.along(step.move)) > tolerance and count < limit:
-        point, trial = point + step.move, None
+    while True:
+        point, size, trial = point + step.move, step.along(step.move), None
         moves = [*moves[-_MEMORY:], scale * step.move[watched]]
         ends = [*ends[-_MEMORY:], point]
+        jump = _extrapolate(moves, ends).clip(-reach, reach)
+        jump *= 1 if step.along(jump) + size > 0 else -1
+        left = size + abs(step.along(jump)) if len(moves) > 1 else 30 * size
+        if left <= tolerance or count >= limit:
+            return step.kept, count, left <= tolerance
         if len(moves) > 1:
-            jump = _extrapolate(moves, ends).clip(-reach, reach)
-            jump *= 1 if step.along(jump) + size > 0 else -1
             trial, count = iterate(point + jump), count + 1
             slack = (trial.along(trial.move) < size) * (1 + 10 * size**0.5)
             if trial.objective >= step.objective - slack:
@@ -95,4 +98,3 @@ def accelerate(
         if trial is None:
             trial, count = iterate(point), count + 1
         step = trial
-    return step.kept, count, size <= tolerance

@@ -121,7 +121,7 @@ class BaselineStrengths:
             return cls(blocks, FIXED, FIXED, FIXED)
         typical = tally.typical_degrees
         total = typical.sum(axis=1)
-        degrees = gamma_strength(tally.degrees.sum(axis=1), total)
+        degrees = gamma_strength(tally.degrees.sum(axis=1), total, least=0.002)
         roles = shares = FIXED
         if typical.shape[1] > 1:
             roles = share_strength(tally.degrees, typical / total[:, None])

@@ -77,8 +77,8 @@ class Lists(NamedTuple):
 class Contacts:
     """A fit, reduced to the weighted graph on which labels are searched.
 
-    `two_rates` holds the blocks to one rate within communities and one between. The
-    bonus comes from `timed_by`, if that is given.
+    The bonus comes from the fit `timed_by`; without one it is zero. `two_rates` holds
+    the blocks to one rate within communities and one between.
 
     Examples
     --------
@@ -88,13 +88,15 @@ class Contacts:
     """
 
     fit: Fit
-    two_rates: bool = False
     timed_by: Fit | None = None
+    two_rates: bool = False
 
     @cached_property
     def bonus(self) -> Floats:
         """Each pair's evidence, from its timing, of sharing a community."""
-        return timing_bonus(self.timed_by or self.fit)
+        if self.timed_by is None:
+            return np.zeros(len(self.fit.problem.pairs.first))
+        return timing_bonus(self.timed_by)
 
     @cached_property
     def lists(self) -> Lists:

@@ -14,19 +14,8 @@ from .pairs import Pairs
 
 # %% ../../nbs/hawkes/drift.ipynb #70532465
 def _until(pairs: Pairs, end: float) -> Pairs:
-    early = pairs.time <= end
-    offsets = np.r_[0, early.cumsum()][pairs.offsets]
-    seen = np.diff(offsets) > 0
     windows = pairs.windows[pairs.windows[:, 0] <= end].clip(max=end)
-    return replace(
-        pairs,
-        first=pairs.first[seen],
-        second=pairs.second[seen],
-        offsets=np.unique(offsets),
-        time=pairs.time[early],
-        direction=pairs.direction[early],
-        windows=windows,
-    )
+    return replace(pairs.select(pairs.time <= end), windows=windows)
 
 
 def _firmer(strengths: Strengths, factor: float) -> Strengths:
@@ -50,7 +39,7 @@ def allow_for_drift(fit: Fit) -> Fit:
     if np.diff(early.pairs.windows).sum() == 0:
         return fit
     model, best, best_score = fit.model, 1, -np.inf
-    for factor in 1, 3, 9, 27:
+    for factor in 3 ** np.arange(6):
         trial = converge(early, model, ROUGH, _firmer(strengths, factor))
         model = trial.model
         score = Fit.at(problem, model).found.log_likelihood - trial.found.log_likelihood

@@ -6,6 +6,7 @@ __all__ = ['community_table', 'describe_model']
 # %% ../../nbs/hawkes/findings.ipynb #aa18846b
 import numpy as np
 import pandas as pd
+from scipy.optimize import brentq
 
 from ..data.clock import Clock
 from .model import HawkesParameters
@@ -50,9 +51,21 @@ def community_table(
     }
     return pd.DataFrame(table).rename_axis("community")
 
-# %% ../../nbs/hawkes/findings.ipynb #29ffb346
-def _list(words: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+# %% ../../nbs/hawkes/findings.ipynb #0186f4db
+def _delays(model: HawkesParameters, weights: Floats, clock: Clock) -> list[str]:
+    mass = (
+        weights[..., None] * model.branching + weights.T[..., None] * model.reciprocal
+    ).ravel()
+    decay = model.decay.ravel()
+
+    def beyond(log_delay: float, share: float) -> float:
+        late = np.exp(-decay * np.exp(log_delay))
+        return float(np.average(late, weights=mass + 1e-300) - share)
+
+    ends = np.log([0.1 / decay.max(), 10 / decay.min()])
+    return [
+        clock.describe(np.exp(brentq(beyond, *ends, share))) for share in (0.5, 0.1)
+    ]
 
 
 def describe_model(model: HawkesParameters, block_events: Floats, clock: Clock) -> str:
@@ -63,7 +76,8 @@ def describe_model(model: HawkesParameters, block_events: Floats, clock: Clock) 
     >>> model = HawkesParameters.undirected([0, 0], [[1], [1]], 1.0, 4.0)
     >>> print(describe_model(model, np.array([[7]]), Clock()))
     7 events among 2 nodes, in 1 community.
-    An event prompts 0.25 more on its pair, after about 0.25 time units.
+    An event prompts 0.25 more on its pair.
+    Half of those come within 0.173 time units, and nine in ten within 0.576 time units.
     """
     total, size = block_events.sum(), model.n_communities
     weights, sizes = block_events / total, np.bincount(model.labels, minlength=size)
@@ -71,7 +85,7 @@ def describe_model(model: HawkesParameters, block_events: Floats, clock: Clock) 
     if size > 1:
         groups = f"{size} communities of {sizes.min():,} to {sizes.max():,} nodes"
         groups += f"; {np.trace(weights):.0%} of the events stay within one"
-    delays = [clock.describe(x) for x in np.tensordot(weights, 1 / model.decay)]
+    half, most = _delays(model, weights, clock)
     own, replies = (
         np.tensordot(w, x).sum()
         for w, x in ((weights, model.branching), (weights.T, model.reciprocal))
@@ -80,7 +94,8 @@ def describe_model(model: HawkesParameters, block_events: Floats, clock: Clock) 
     caused = f"{own:.2f} more on its pair{answers}"
     lines = [
         f"{total:,} events among {model.n_nodes:,} nodes, in {groups}.",
-        f"An event prompts {caused}, after about {_list(delays)}.",
+        f"An event prompts {caused}.",
+        f"Half of those come within {half}, and nine in ten within {most}.",
     ]
     if model.spillover:
         delay = clock.describe(1 / model.spillover_decay)

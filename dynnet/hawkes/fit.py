@@ -28,7 +28,7 @@ from .simulation import simulate
 from ..tools.claims import claim
 from ..tools.compile import Floats, Ints
 
-ROUGH, FINE = 0.1, 1e-3
+ROUGH, FINE = 0.3, 3e-3
 
 # %% ../../nbs/hawkes/fit.ipynb #3802ef92
 def _free_arrays(problem: Problem, model: HawkesParameters) -> dict[str, Floats]:

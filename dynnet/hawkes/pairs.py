@@ -4,7 +4,7 @@
 __all__ = ['Pairs', 'group_by_pair']
 
 # %% ../../nbs/hawkes/pairs.ipynb #cb36e52f
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from weakref import WeakKeyDictionary
@@ -13,7 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from ..data.events import Events
-from ..tools.compile import Floats, Ints, kernel
+from ..tools.compile import Bools, Floats, Ints, kernel
 from ..tools.parallel import map_chunks
 
 _CHUNK_EVENTS = 1 << 15
@@ -87,6 +87,27 @@ class Pairs:
         nodes = np.zeros(1, np.int32), np.ones(1, np.int32)
         events = np.array([0, len(order)]), self.time[order], 0 * self.direction
         return Pairs(*nodes, *events, self.windows, 2, False), place
+
+    def select(self, chosen: Bools) -> "Pairs":
+        """Return the chosen events alone; pairs left with none are dropped."""
+        offsets = np.r_[0, chosen.cumsum()][self.offsets]
+        seen = np.diff(offsets) > 0
+        return replace(
+            self,
+            first=self.first[seen],
+            second=self.second[seen],
+            offsets=offsets[np.r_[True, seen]],
+            time=self.time[chosen],
+            direction=self.direction[chosen],
+        )
+
+    def without_repeats(self) -> "Pairs":
+        """Return one event for each pair, direction and time; self if none repeats."""
+        new = np.ones(len(self.time), bool)
+        new[1:] = self.time[1:] != self.time[:-1]
+        new[1:] |= self.direction[1:] != self.direction[:-1]
+        new[self.offsets[:-1]] = True
+        return self if new.all() else self.select(new)
 
     def matrix(self, values: Floats | Ints) -> sparse.csr_array:
         """Return the symmetric sparse N x N matrix with one value a pair."""

@@ -153,16 +153,20 @@ def _search(
     return choose_size(task, guide, plan.sizes, largest, plan.criterion, done)
 
 
-def _finish(plan: Plan, plain: Fit, fit: Fit) -> Solution:
+def _finish(problem: Problem, plan: Plan, plain: Fit, fit: Fit) -> Solution:
     size, rng = fit.model.n_communities, np.random.default_rng(plan.seed)
     if plan.published:
         return Solution(fit, np.where(np.eye(size)[fit.model.labels], 0, -np.inf))
     solution = settle(fit, rng, 2 * plan.searches)
     if plan.is_thorough and plan.searches and _is_too_coarse(plan, solution.fit):
         solution = _cohesive(plain, solution.fit, rng)
-    if fit.model.n_timescales > 1:
-        solution = replace(solution, fit=allow_for_drift(solution.fit))
-    return solution
+    fit = solution.fit
+    if fit.problem.pairs is not problem.pairs:
+        rough = converge(problem, fit.model, ROUGH)
+        fit = converge(problem, rough.model, FINE)
+    return replace(
+        solution, fit=allow_for_drift(fit) if fit.model.n_timescales > 1 else fit
+    )
 
 # %% ../../nbs/hawkes/procedure.ipynb #634f7013
 def run_plan(
@@ -179,7 +183,10 @@ def run_plan(
     >>> solution.fit.model.decay.shape
     (2, 2, 1)
     """
-    guide = plain = _set_timescales(plan, first_fit(problem, plan.cycle))
+    once = problem.pairs if plan.published else problem.pairs.without_repeats()
+    guide = plain = _set_timescales(
+        plan, first_fit(replace(problem, pairs=once), plan.cycle)
+    )
     if plan.spillover is not False:
         guide = with_spillover(plain, forced=bool(plan.spillover))
     done()
@@ -191,8 +198,9 @@ def run_plan(
         again = simpler.model.n_timescales == 1
         fit, rows = _search(plan, simpler, done) if again else (simpler, rows)
     done()
-    solution, size = _finish(plan, plain, fit), fit.model.n_communities
+    solution, size = _finish(problem, plan, plain, fit), fit.model.n_communities
     final = criteria(solution.fit)
-    if all(final[plan.criterion] < rows[k][plan.criterion] for k in rows if k != size):
+    others = [rows[other][plan.criterion] for other in rows if other != size]
+    if not others or (once is problem.pairs and final[plan.criterion] < min(others)):
         rows[size] = final
     return solution, rows

@@ -215,7 +215,7 @@ def settle(fit: Fit, rng: Generator, patience: int) -> Solution:
     >>> settle(dn.hawkes.example_fit(), np.random.default_rng(0), 1).fit.converged
     True
     """
-    size, contacts = fit.model.n_communities, Contacts(fit)
+    size, contacts = fit.model.n_communities, Contacts(fit, fit)
     for _ in range(4 * (size > 1 and patience > 0)):
         if not (_is_small(contacts, size) or contacts.bonus.any()):
             break
@@ -226,6 +226,6 @@ def settle(fit: Fit, rng: Generator, patience: int) -> Solution:
         trial = refit(refit(fit, labels, size), labels, size)
         if integrated_likelihood(trial) < integrated_likelihood(fit):
             break
-        fit, contacts = trial, Contacts(trial)
+        fit, contacts = trial, Contacts(trial, trial)
     labels, scores = move_labels(contacts, fit.model.labels, size, rng)
     return Solution(refit(fit, labels, size, FINE), scores)

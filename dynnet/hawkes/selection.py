@@ -6,6 +6,7 @@ __all__ = ['CRITERIA', 'Row', 'FitSize', 'count_parameters', 'criteria', 'choose
 # %% ../../nbs/hawkes/selection.ipynb #2eebb711
 from collections.abc import Callable, Sequence
 from functools import partial
+from operator import itemgetter
 
 import numpy as np
 
@@ -103,13 +104,15 @@ def choose_size(
     """
     rows: dict[int, Row] = {}
     waiting, best = list(sizes or range(1, min(largest, 3) + 1)), None
+    guided_by: dict[int, int | None] = {}
     while waiting:
         count = 2 + (waiting[0] == 1)
         batch, waiting = waiting[:count], waiting[count:]
         task = partial(_fit_and_judge, fit_size, guide)
         results = map_tasks(task, batch, guide.problem.n_jobs, done)
+        guided_by |= dict.fromkeys(batch, best)
         for size, (fit, row) in zip(batch, results, strict=True):
-            rows[size] = row
+            rows[size] = min(rows.get(size, row), row, key=itemgetter(criterion))
             margin = (
                 (size > max(best or 0, _MANY)) * 0.01 * len(guide.problem.pairs.time)
             )
@@ -117,4 +120,7 @@ def choose_size(
                 guide, best = fit, size
         if not sizes and best:
             waiting = _next_sizes(sorted(rows), best, largest)
+        if best and not waiting and 3 < best <= _MANY:
+            beside = rows.keys() & {best - 1, best + 1}
+            waiting = sorted(size for size in beside if guided_by[size] != best)
     return guide, dict(sorted(rows.items()))

@@ -46,8 +46,10 @@ def share_evidence(counts: Floats, shares: Floats, strength: Floats | float) -> 
     return np.asarray(cells.sum(axis=1) - rows.sum(axis=1))
 
 # %% ../../nbs/hawkes/shrinkage.ipynb #2ab22b77
-def _best_strength(evidence: Callable[[Floats], Floats], largest: float) -> float:
-    grid = np.linspace(np.log(0.2), np.log(largest), 10)
+def _best_strength(
+    evidence: Callable[[Floats], Floats], least: float, most: float
+) -> float:
+    grid = np.linspace(np.log(least), np.log(most), 10)
     values = evidence(np.exp(grid))
     best = int(np.clip(values.argmax(), 1, len(grid) - 2))
     left, middle, right = values[best - 1 : best + 2]
@@ -57,7 +59,7 @@ def _best_strength(evidence: Callable[[Floats], Floats], largest: float) -> floa
     return float(np.exp(grid[best] + shift * (grid[1] - grid[0])))
 
 
-def gamma_strength(counts: Floats, expected: Floats, largest: float = 200) -> float:
+def gamma_strength(counts: Floats, expected: Floats, least: float = 0.2) -> float:
     """Return the strength that maximises :eq:`eq-shrinkage-evidence`.
 
     Examples
@@ -67,7 +69,9 @@ def gamma_strength(counts: Floats, expected: Floats, largest: float = 200) -> fl
     """
     some = slice(None, None, counts.size // _SAMPLE_CELLS + 1)
     seen, mean = counts.ravel()[some, None], expected.ravel()[some, None]
-    return _best_strength(lambda k: gamma_evidence(seen, mean, k).sum(axis=0), largest)
+    return _best_strength(
+        lambda k: gamma_evidence(seen, mean, k).sum(axis=0), least, 200
+    )
 
 
 def share_strength(counts: Floats, shares: Floats) -> float:
@@ -79,7 +83,9 @@ def share_strength(counts: Floats, shares: Floats) -> float:
     0.2
     """
     some = slice(None, None, np.count_nonzero(counts) // _SAMPLE_CELLS + 1)
-    return _best_strength(lambda k: share_evidence(counts[some], shares[some], k), 2000)
+    return _best_strength(
+        lambda k: share_evidence(counts[some], shares[some], k), 0.2, 2000
+    )
 
 # %% ../../nbs/hawkes/shrinkage.ipynb #a2a798fa
 def pooled_rates(counts: Floats, exposure: Floats, guess: Floats | float) -> Floats:

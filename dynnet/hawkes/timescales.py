@@ -77,9 +77,7 @@ def with_spillover(fit: Fit, forced: bool = False) -> Fit:
         busy = sums[0, pairs.offsets[:-1]] * decay * observed / max(parents, 1e-9)
         for share in 0.1, 0.5:
             options.append((np.log1p(share * (busy - 1)).sum(), share, decay))
-    gain, share, decay = max(options)
-    if gain < np.log(len(pairs.time)) / 2 + 1 and not forced:
-        return fit
+    _, share, decay = max(options)
     ratio = share * fit.found.immigrants.sum() / len(pairs.time)
     model = replace(fit.model, spillover=ratio, spillover_decay=decay)
     trial = converge(problem, model, ROUGH)
