@@ -135,7 +135,7 @@ def compare_labels(
         second.index.delete(place[place >= 0]),
     )
 
-# %% ../../nbs/hawkes/comparison.ipynb #7929e40b
+# %% ../../nbs/hawkes/comparison.ipynb #345c6796
 @claim("Comparison", "The ARI and the movers equal those found by enumeration")
 def check_comparison(rng: np.random.Generator) -> tuple[float, float]:
     first = rng.permutation(40) % 4
