@@ -150,6 +150,7 @@ parts:
       - file: nbs/tools/report_panels
   - caption: Reference
     chapters:
+      - file: book/benchmarks
       - file: book/api
       - file: book/api_plot
       - file: book/api_datasets

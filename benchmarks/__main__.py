@@ -15,6 +15,8 @@ import pandas as pd
 import psutil
 from llvmlite.binding import get_host_cpu_name
 
+from benchmarks.headlines import update_readme
+
 FOLDER = Path(__file__).parent
 PACKAGES = "dynnet numpy scipy numba pandas intensify hawkesbook tick numpyro jax"
 
@@ -89,6 +91,7 @@ def main() -> None:
         seconds = time.perf_counter() - started
         if tables and not arguments.quick:
             record(name, module.__doc__ or "", tables, seconds, FOLDER / "results")
+            update_readme()
         for key, table in tables.items():
             print(f"\n{key}\n{table.to_string(float_format='{:.4g}'.format)}")
         outcome = f"{seconds:.0f} s" if tables else "skipped, since it needs --data"

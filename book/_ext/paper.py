@@ -43,7 +43,8 @@ def typeset_frames(app: Sphinx, docname: str, source: list[str]) -> None:
         for data in (output.get("data", {}) for output in cell.get("outputs", [])):
             page = BeautifulSoup(data.get("text/html", ""), "html.parser")
             if page.thead and not page.pre:
-                data["text/markdown"] = as_markdown(page.table)
+                title = page.summary.get_text() if page.summary else ""
+                data["text/markdown"] = f"{title}\n\n{as_markdown(page.table)}"
     source[0] = nbformat.writes(notebook)
 
 
