@@ -82,12 +82,17 @@ class Tally:
         by_role = np.stack([blocks, blocks.T][: self.counts.shape[1]], axis=1)
         return np.asarray(by_role / by_role.sum(axis=2, keepdims=True))
 
-    @cached_property
-    def typical_degrees(self) -> Floats:
-        """For each node and role, the mean degree in the node's community."""
-        totals = np.stack([self.blocks.sum(axis=1), self.blocks.sum(axis=0)], axis=1)
-        means = (totals + self.degrees.mean()) / (self.sizes[:, None] + 1)
-        return np.asarray(means[self.labels, : self.counts.shape[1]])
+    def by_community(self, values: Floats) -> Floats:
+        """Sum an (N, roles) table over each community's nodes."""
+        sums = [np.bincount(self.labels, role, len(self.sizes)) for role in values.T]
+        return np.column_stack(sums)
+
+    def typical_degrees(self, uniform: bool) -> Floats:
+        """Return each node's prior degree: the network's mean, or its community's."""
+        if not uniform:
+            return np.broadcast_to(self.degrees.mean(axis=0), self.degrees.shape)
+        totals = self.by_community(self.degrees).take(self.labels, axis=0) + 0.1
+        return np.asarray(totals / self.sizes[self.labels, None])
 
 # %% ../../nbs/hawkes/baselines.ipynb #6d5b96e9
 @dataclass(frozen=True)
@@ -119,7 +124,7 @@ class BaselineStrengths:
         )
         if baseline == "block":
             return cls(blocks, FIXED, FIXED, FIXED)
-        typical = tally.typical_degrees
+        typical = tally.typical_degrees(uniform=False)
         total = typical.sum(axis=1)
         degrees = gamma_strength(tally.degrees.sum(axis=1), total, least=0.002)
         roles = shares = FIXED
@@ -137,6 +142,14 @@ def _divide(total: Floats, counts: Floats, shares: Floats, strength: float) -> F
     )
 
 
+def _balance(blocks: Floats, degrees: Floats) -> Floats:
+    sent, received = degrees[:, 0] + 1e-9, degrees[:, -1] + 1e-9
+    for _ in range(5):
+        rows, columns = sent / blocks.sum(axis=1), received / blocks.sum(axis=0)
+        blocks = blocks * np.sqrt(np.outer(rows, columns))
+    return blocks
+
+
 def shrunk_popularity(
     tally: Tally, strengths: BaselineStrengths, exposure: float
 ) -> Floats:
@@ -148,13 +161,16 @@ def shrunk_popularity(
     >>> shrunk_popularity(tally, BaselineStrengths(1, 1, 1, 1), 1.0).round(2).ravel()
     array([5., 5., 5., 5.])
     """
-    typical, labels = tally.typical_degrees, tally.labels
+    typical, labels = tally.typical_degrees(strengths.degrees >= FIXED), tally.labels
     mean = typical.sum(axis=1)
     total = shrunk_rates(tally.degrees.sum(axis=1), np.ones(1), mean, strengths.degrees)
     degrees = _divide(total, tally.degrees, typical / mean[:, None], strengths.roles)
     shares = tally.shares(strengths.blocks).take(labels, axis=0)
     counts = _divide(degrees, tally.counts, shares, strengths.shares)
-    root = np.sqrt(tally.smooth_blocks(strengths.blocks) / exposure)
+    blocks = _balance(
+        tally.smooth_blocks(strengths.blocks), tally.by_community(degrees)
+    )
+    root = np.sqrt(blocks * (tally.blocks.sum() / blocks.sum() / exposure))
     tables = []
     for role, totals in enumerate([root, root.T][: counts.shape[1]]):
         sums = community_totals(labels, counts[:, role]) + 1e-300

@@ -19,7 +19,7 @@ from ..tools.compile import Floats, Ints
 def _matching(tally: Tally, strength: float, uniform: bool) -> float:
     degrees, blocks = tally.degrees, tally.blocks
     shares = tally.shares(1e-9).take(tally.labels, axis=0)
-    expected = tally.typical_degrees if uniform else degrees
+    expected = tally.typical_degrees(uniform) if uniform else degrees
     value = (xlogy(degrees, expected) - degrees).sum()
     value += share_evidence(tally.counts, shares, strength)[0]
     meetings = xlogy(blocks, blocks) - blocks

@@ -50,7 +50,6 @@ def _prepare(contacts: Contacts, labels: Ints, size: int) -> _State:
         for table in (smooth, smooth / (tally.blocks + strengths.blocks))
     )
     weight = (tally.degrees + 1e-6) / (1 + tally.degrees / strengths.shares)
-    weights = np.column_stack([np.bincount(labels, weight[:, r], size) for r in roles])
     reach = [
         community_totals(labels, weight[:, [r]] * tally.counts[:, r]) for r in roles
     ]
@@ -63,7 +62,7 @@ def _prepare(contacts: Contacts, labels: Ints, size: int) -> _State:
         damping,
         blocks.sum(axis=2),
         weight,
-        weights,
+        tally.by_community(weight),
         np.stack(reach, axis=1),
         strengths.shares,
         baseline == "block",
