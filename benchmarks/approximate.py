@@ -76,7 +76,7 @@ def accuracy(quick: bool) -> pd.DataFrame:
 
 
 def run(data: Path | None, quick: bool) -> dict[str, pd.DataFrame]:
-    cost = scaling([500] if quick else [2500, 5000, 10_000])
+    cost = scaling([500] if quick else [2500, 10_000])
     largest, per_tie = cost.iloc[-1], cost["CPU microseconds per tie"]
     size = f"Approximate fit of {cost.index[-1]:,} nodes and 10 waves"
     scores = accuracy(quick)

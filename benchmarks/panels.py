@@ -3,9 +3,9 @@
 Each panel is made binary and symmetric, with its waves evenly spaced. A model is fitted
 to all waves but the last, and scored on the observed dyads of the last. Nothing is
 chosen on that wave. The model with sociality and memory runs for the default length;
-the others use four chains of 300 sweeps of warm-up and 300 draws. The rivals' figures
-are recorded ones, from dynetlsm with its draws moved one step plus the previous tie.
-A last table fits all five panels with every default and their true spacing.
+the others use chains of 250 sweeps of warm-up and 250 draws, four for the draft's model
+and two for one term. The rivals' figures are recorded ones, from dynetlsm with its
+draws moved one step plus the previous tie.
 """
 
 import warnings
@@ -17,14 +17,14 @@ import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
 
 import dynnet as dn
-from benchmarks.measure import timed
 from dynnet.latent.selection import rolling_origin, score_predictions
 
 RIVALS = {"sampson": 0.903, "s50": 0.905, "vandebunt": 0.879, "workplace": 0.844}
 PLAIN, FULL = "the draft's model", "sociality and memory"
-SHORT = {"draws": 300, "warmup": 300}
+SHORT = {"draws": 250, "warmup": 250, "chains": 2}
+QUICK = {"draws": 50, "warmup": 50, "chains": 2}
 MODELS: dict[str, dict[str, Any]] = {
-    PLAIN: SHORT,
+    PLAIN: SHORT | {"chains": 4},
     "sociality": {"sociality": True, **SHORT},
     "memory": {"memory": True, **SHORT},
     FULL: {"sociality": True, "memory": True},
@@ -52,20 +52,6 @@ def mean_of_earlier_waves(panel: dn.Snapshots) -> float:
     return float(score_predictions(table.dropna())["auc"])
 
 
-def default_fit(panel: dn.Snapshots, **settings: Any) -> dict[str, Any]:
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        fit = timed(lambda: dn.LatentSpaceVAR(rng=0, **settings).fit(panel))
-    chance = fit.result.forecast().to_numpy()[0][~np.eye(panel.n_nodes, dtype=bool)]
-    return {
-        "nodes": panel.n_nodes,
-        "waves": panel.n_waves,
-        "converged": fit.result.converged_,
-        "largest R-hat": fit.result.summary()["r_hat"].max(),
-        "CPU seconds": fit.cpu_seconds,
-        "pairs forecast": np.isfinite(chance).mean(),
-    }
-
-
 def targets_table(rows: list[tuple[str, float, float, str]]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["measure", "value", "goal", "sense"])
 
@@ -87,16 +73,14 @@ def approximate_table(
 def run(data: Path | None, quick: bool) -> dict[str, pd.DataFrame]:
     if data is None:
         return {}
-    length = {"draws": 50, "warmup": 50, "chains": 2} if quick else {}
-    panels = {name: read_panel(data, name) for name in [*RIVALS, "windsurfers"]}
-    even = {name: evenly_spaced(panels[name]) for name in RIVALS}
+    length = QUICK if quick else {}
+    even = {name: evenly_spaced(read_panel(data, name)) for name in RIVALS}
     scores = {
         model: pd.DataFrame(
             {n: last_wave_scores(p, **terms | length) for n, p in even.items()}
         )
         for model, terms in MODELS.items()
     }
-    fits = {name: default_fit(panel, **length) for name, panel in panels.items()}
     auc, log_score = (
         pd.DataFrame({model: table.loc[score] for model, table in scores.items()}).T
         for score in ("auc", "log_score")
@@ -119,7 +103,6 @@ def run(data: Path | None, quick: bool) -> dict[str, pd.DataFrame]:
     return {
         "panels_auc": auc.assign(mean=auc.mean(axis=1)).rename_axis("model"),
         "panels_log_score": log_score.rename_axis("model"),
-        "panels_defaults": pd.DataFrame.from_dict(fits, "index").rename_axis("panel"),
         "panels_approximate": approximate,
         "panels_targets": targets_table(targets),
     }

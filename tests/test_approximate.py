@@ -108,3 +108,22 @@ def test_an_endless_gap_is_refused():
     panel = dn.Snapshots(np.zeros((3, 4, 4)), times=[0, 1, 10**9])
     with pytest.raises(LimitError, match="longer step"):
         fit_approximate(panel, Terms())
+
+
+@pytest.mark.parametrize("memory", [False, True])
+def test_hubs_and_lasting_ties_do_not_derail_the_chain(memory):
+    rng, n = np.random.default_rng(0), 600
+    activity = rng.pareto(1.2, n)
+    lasting, *passing = rng.choice(n, (5, 600, 2), p=activity / activity.sum())
+    rows = np.vstack(
+        [np.insert([*lasting, *own], 0, t, axis=1) for t, own in enumerate(passing)]
+    )
+    panel = dn.Snapshots.from_codes(
+        rows[rows[:, 1] != rows[:, 2]], nodes=range(n), times=range(4)
+    )
+    train, upper = panel.select(slice(3)), np.triu_indices(n, 1)
+    draws = fit_approximate(train, Terms(memory=memory), **QUICK)
+    tied = panel.to_dense()[3][upper]
+    scored = np.flatnonzero(tied + (rng.random(len(tied)) < 0.02))
+    chance = forecast(draws, train, pairs=np.transpose(upper)[scored])["probability"]
+    assert roc_auc_score(tied[scored], chance) > 0.9

@@ -44,8 +44,9 @@ def _wholly_observed(events: "Events", edges: Floats, slack: float) -> Bools:
     left, right = edges[:-1] + slack, edges[1:] - slack
     gaps_begun = np.searchsorted(events.gaps[:, 0], right)
     gaps_ended = np.searchsorted(events.gaps[:, 1], left)
-    whole: Bools = (left >= events.start) & (right <= events.end)
-    return whole & (gaps_begun == gaps_ended)
+    inside = (left >= events.start) & (right <= events.end)
+    whole: Bools = inside & (gaps_begun == gaps_ended)
+    return whole
 
 # %% ../../nbs/data/binning.ipynb #0620e47d
 def bin_events(

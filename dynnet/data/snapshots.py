@@ -273,7 +273,7 @@ class _Writer(_Editor):
         return panel
 
     def __len__(self) -> int:
-        return self.n_waves
+        return len(self.times)
 
     def __repr__(self) -> str:
         extras = {

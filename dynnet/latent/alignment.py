@@ -117,7 +117,7 @@ def _consensus(positions: Floats, present: Bools) -> Floats:
         turned = map(np.matmul, sample, _turns(sample, target))
         target = centred(np.asarray(sum(turned)) / len(sample))
     target = target @ np.linalg.eigh(target.T @ target).eigenvectors[:, ::-1]
-    return target * np.where((target**3).sum(axis=0) < 0, -1, 1)
+    return np.where((target**3).sum(axis=0) < 0, -target, target)
 
 # %% ../../nbs/latent/alignment.ipynb #46c5c765
 def align_draws(

@@ -57,9 +57,9 @@ class _Weights:
         self._average = np.zeros_like(self.values)
         self._average[1 : self.shared] = np.r_[1, blank, covariates.mean(axis=0)]
         self._ridge = np.zeros_like(self.values)
-        self._ridge[2 : self.shared] = (
-            np.where(spreads, spreads, 1) / priors.effect_sd
-        ) ** 2
+        self._units = np.ones_like(self.values)
+        self._units[: self.shared] = np.r_[5, 0, np.where(spreads, spreads, 1)]
+        self._ridge[2:] = (self._units[2:] / priors.effect_sd) ** 2
         self._maps = np.tile(
             np.eye(self.shared, len(self.values)), (panel.n_waves, 1, 1)
         )
@@ -93,12 +93,7 @@ class _Weights:
         metric[0, 0] += 25 + 4 * np.sum(priors.variance_scale / variances)
         change = langevin_change(score, metric, self._noise(), STEP / 2)
         # Far from the mode, the curvature says little about a long step.
-        change /= max(
-            1,
-            5 * abs(change[0]),
-            abs(self._average @ change),
-            *abs(change[self.shared :]),
-        )
+        change /= max(1, abs(self._average @ change), *abs(self._units * change))
         self.values[1:] += change[1:]
         self.wave_variance = draw_variance(
             self.values[None, self.shared :], priors, self.rng
@@ -130,10 +125,10 @@ class _Chain:
             start, pull * unit, np.full(len(unit), 0.36 * spread), spread * unit
         )
         self.effects = np.zeros(((1 + panel.directed) * terms.sociality, panel.n_nodes))
-        self.effect_variances = np.full(len(self.effects), 0.25)
+        self.effect_variances: Floats = np.full(len(self.effects), 0.25)
         shapes = start.shape, self.effects.shape, (unit.size + len(unit),)
         self._noises = [Noise(rng, shape) for shape in shapes]
-        self._typical = np.zeros((*start.shape[:2], 2, 2))
+        self._typical = np.zeros((*start.shape[:2], 2, 3))
 
     def _gradients(self, new_cells: bool, fresh: bool) -> dict[int, Gradient]:
         def estimate(task: tuple[Wave, np.random.Generator]) -> tuple[int, Gradient]:
@@ -156,17 +151,20 @@ class _Chain:
         found, motion = self._gradients(new_cells, fresh), self.motion
         force, totals = (
             np.zeros_like(motion.positions),
-            np.zeros((*self._typical.shape[:3], 3)),
+            np.zeros((*self._typical.shape[:3], 4)),
         )
         for wave, one in found.items():
             force[self.steps[wave]], totals[self.steps[wave]] = one.force, one.totals
         self._typical += (totals[..., 1:] - self._typical) * rate
         if iteration >= 15:
-            curvature, jitter = (
-                np.moveaxis(self._typical[:, :, 0] + self._typical[:, :, 1], -1, 0)
-                / self.terms.n_dims
+            both_ends = self._typical[:, :, 0] + self._typical[:, :, 1]
+            curvature, jitter, tension = (
+                np.moveaxis(both_ends, -1, 0) / self.terms.n_dims
             )
-            motion.advance(force, curvature + 0.2, jitter, self._noises[0]())
+            # The pull limits the step of a node that is far from its place.
+            pull = np.sqrt(np.einsum("tnd,tnd->tn", force, force))
+            curvature = np.maximum(np.maximum(curvature, tension / 2) + 0.2, pull / 4)
+            motion.advance(force, curvature, jitter, self._noises[0]())
             self._move_effects(totals[..., 0])
         motion.stretch(self.weights.advance(found, motion.variances, fresh))
         update_law(
@@ -253,7 +251,8 @@ def fit_approximate(
     )
     needed = 4 * np.prod(shape, dtype=float) + 400.0 * n_steps * panel.n_nodes
     refuse_memory(needed, "the approximate fit", "Use fewer waves or nodes.")
-    positions, draws = np.empty(shape, np.float32), []
+    positions = np.empty(shape, np.float32)
+    draws: list[dict[str, Any]] = []
     threads = n_jobs if records > 20_000 * panel.n_waves else 1
     with (
         threadpool_limits(1),

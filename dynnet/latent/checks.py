@@ -23,7 +23,7 @@ from ..tools.compile import Floats
 def _new_paths(
     draw: Draws, panel: Snapshots, rng: np.random.Generator
 ) -> Iterator[Floats]:
-    now, seen = np.zeros(draw.positions[:, 0].shape), np.zeros(panel.n_nodes, bool)
+    now, seen = draw.positions[:, 0], np.zeros(panel.n_nodes, bool)
     for gap, present in zip(
         np.diff(panel.steps, prepend=0), panel.present, strict=True
     ):

@@ -30,13 +30,14 @@ def add_forces(
 ) -> Floats:
     """Add :eq:`eq-controls-force` to `force`; return distances, residuals, curvatures.
 
-    `offset` is each record's predictor without the distance. `totals` (node, 2, 3)
-    gains the residual, curvature and squared push of each node as source and as target.
+    `offset` is each record's predictor without the distance. `totals` (node, 2, 4)
+    gains each node's residual, curvature, squared push and tension, as source and as
+    target.
 
     Examples
     --------
     >>> ends, one, force = np.int32([[0], [1]]), np.ones(1), np.zeros((2, 1))
-    >>> positions, totals = np.array([[0.0], [3.0]]), np.zeros((2, 2, 3))
+    >>> positions, totals = np.array([[0.0], [3.0]]), np.zeros((2, 2, 4))
     >>> _ = add_forces(*ends, one, 0 * one, one, positions, False, force, totals)
     >>> force.ravel().round(6)
     array([ 1., -1.])
@@ -60,10 +61,12 @@ def add_forces(
             step = pull * (positions[i, d] - positions[j, d])
             force[i, d] -= step
             force[j, d] += step
+        tension = value[r] / (distance[r] + 0.2)
         for end, node in enumerate((i, j)):
             totals[node, end, 0] += residual[r]
             totals[node, end, 1] += curvature[r]
             totals[node, end, 2] += (value[r] - residual[r]) ** 2
+            totals[node, end, 3] += tension
     return result
 
 # %% ../../nbs/latent/controls.ipynb #beda0329
@@ -115,7 +118,7 @@ class Controls:
     ) -> None:
         self.exact = len(nodes) <= 4 * CONTROLS_PER_NODE
         if self.exact:
-            blocks = [np.empty((2, 0)), *pair_blocks(nodes, directed)]
+            blocks = [np.empty((2, 0)), *map(np.array, pair_blocks(nodes, directed))]
             self._all = np.ascontiguousarray(np.hstack(blocks), dtype=np.int32)
             return
         tree = cKDTree(positions[nodes], leafsize=max(12, len(nodes) // 500))
@@ -153,7 +156,7 @@ def _sampled_pushes(
 ) -> Floats:
     """Return one estimate of the push of all pairs on each node, at intercept zero."""
     (source, target), weight = controls.draw(rng)
-    force, totals = np.zeros_like(positions), np.zeros((len(positions), 2, 3))
+    force, totals = np.zeros_like(positions), np.zeros((len(positions), 2, 4))
     zeros = np.zeros(len(weight))
     add_forces(source, target, zeros, weight, zeros, positions, False, force, totals)
     return force

@@ -38,7 +38,7 @@ class Gradient:
 
     Examples
     --------
-    >>> Gradient(np.zeros((3, 2)), np.zeros((3, 2, 3)), np.zeros(2), np.eye(2)).score
+    >>> Gradient(np.zeros((3, 2)), np.zeros((3, 2, 4)), np.zeros(2), np.eye(2)).score
     array([0., 0.])
     """
 
@@ -120,7 +120,7 @@ class Wave:
     ) -> Gradient:
         """Estimate the derivatives at an intercept and weights, and node effects."""
         size, counts = len(weights) + 1, self.terms.family == "poisson"
-        force, totals = np.zeros_like(positions), np.zeros((len(positions), 2, 3))
+        force, totals = np.zeros_like(positions), np.zeros((len(positions), 2, 4))
         result = Gradient(force, totals, np.zeros(size), np.zeros((size, size)))
         ends, sampled = self.controls.draw(rng)
         for (source, target), value, weight, features in (

@@ -69,6 +69,7 @@ class Paths:
 
     def probabilities(self, source: Ints, target: Ints) -> Floats:
         """Return :eq:`eq-predictive-mean` for each (wave, pair)."""
+        refuse_dense((len(self.positions), len(source)), "the table of pairs")
         result = np.empty((len(self.positions), len(source)))
         size = max(2**17 // len(self.draws), 1)
         for start in range(0, len(source), size):

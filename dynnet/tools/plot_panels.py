@@ -202,7 +202,7 @@ def calibration(
     means, sizes = classes.mean(), classes.size()
     hits = means["tied"] * sizes
     limits = beta.ppf([[0.05], [0.95]], hits + 0.5, sizes - hits + 0.5)
-    bars = ([[-1], [1]] * (limits - means["tied"].to_numpy())).clip(0)
+    bars = np.maximum((limits - means["tied"].to_numpy()) * [[-1], [1]], 0)
     if not ax.containers:
         ax.axline((0, 0), (1, 1), color="0.6", linestyle=":")
     color = PALETTE[len(ax.containers) % len(PALETTE)]
