@@ -39,8 +39,16 @@ def link_chapter(
         lines += ["", f"*Derived in* :doc:`{chapter}`.", ""]
 
 
+def skip_routing(
+    app: Sphinx, what: str, name: str, value: Any, skip: bool, options: Any
+) -> bool | None:
+    """scikit-learn adds methods such as set_fit_request to every estimator."""
+    return True if re.fullmatch(r"set_\w+_request", name) else None
+
+
 def setup(app: Sphinx) -> dict[str, bool]:
     app.setup_extension("sphinx.ext.autodoc")
     app.connect("source-read", expand_markers)
     app.connect("autodoc-process-docstring", link_chapter, priority=600)
+    app.connect("autodoc-skip-member", skip_routing)
     return {"parallel_read_safe": True}
