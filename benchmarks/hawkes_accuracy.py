@@ -3,7 +3,8 @@
 Networks have 150 nodes, and each figure is a mean over 50 of them. With K = 3 given,
 the Frobenius errors in setting I are held against Table S4 of Shi and Dai: half its
 error for beta, and its error for alpha and lambda. With nothing given, we count how
-often the true K is found. Every other option is at its default.
+often the true K is found. Every other option is at its default, so a fit may choose
+several timescales; it then has no error of its own, and the tables count the rest.
 """
 
 from functools import partial
