@@ -49,6 +49,9 @@ sphinx:
     default_role: code
     bibtex_reference_style: author_year
     bibtex_default_style: plain
+    mathjax3_config:
+      chtml: {matchFontHeight: false, scale: 1.1}
+    smartquotes: false
     nb_merge_streams: true
     nb_render_markdown_format: myst
     myst_heading_anchors: 3
@@ -57,13 +60,15 @@ sphinx:
     add_module_names: false
     toc_object_entries: false
     napoleon_google_docstring: false
-    napoleon_use_ivar: true
+    napoleon_use_param: false
+    napoleon_custom_sections: [[Attributes, params_style]]
     napoleon_use_rtype: false
     html_static_path: [book/_static]
     html_css_files: [book.css]
     html_theme_options:
       home_page_in_toc: true
       navbar_persistent: []
+      show_navbar_depth: 0
       use_fullscreen_button: false
     latex_domain_indices: false
     latex_elements:

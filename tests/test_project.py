@@ -16,7 +16,7 @@ SOURCES = {
     ".".join(path.with_suffix("").parts): source
     for path, source in sorted(generated_modules(ROOT).items())
 }
-FRONT_END = re.compile(r"dynnet\.tools\.(cli|demo|plot|report|saving)")
+FRONT_END = re.compile(r"dynnet\.tools\.(cli|demo|plot|report|results|saving)")
 MAY_IMPORT = {
     "tools": {"tools"},
     "data": {"tools", "data"},
@@ -26,9 +26,10 @@ MAY_IMPORT = {
 
 
 def imported_by(module):
-    """Return the library modules that a module imports, inside functions too."""
+    """Return the library modules that a module imports when it runs."""
     found = set()
-    for node in ast.walk(ast.parse(SOURCES[module])):
+    running = re.sub(r"if TYPE_CHECKING:\n(    .*\n)+", "", SOURCES[module])
+    for node in ast.walk(ast.parse(running)):
         if isinstance(node, ast.ImportFrom):
             name = "." * node.level + (node.module or "")
             name = importlib.util.resolve_name(name, module.rpartition(".")[0])

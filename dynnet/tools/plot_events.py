@@ -134,7 +134,7 @@ def communities(
         values, meaning = _mean_counts(events, order), "Events of a pair"
     ax, far = axes_or_new(ax), len(nodes) - 0.5
     positive = values[values > 0] if values.any() else np.ones(1)
-    norm = LogNorm(np.quantile(positive, 0.01) / 2, np.quantile(positive, 0.999))
+    norm = LogNorm(*np.quantile(positive, [0.01, 0.999]) / [2, 1])
     image = ax.imshow(values, "Blues", norm, extent=(-0.5, far, far, -0.5))
     ax.figure.colorbar(image, cax=ax.inset_axes((1.04, 0, 0.04, 1)), label=meaning)
     for edge in np.flatnonzero(np.diff(labels[order])) + 0.5:

@@ -122,7 +122,8 @@ class Page:
         )
 
     def html(self) -> str:
-        template = jinja2.Template(_TEMPLATE, autoescape=True, trim_blocks=True)
+        jinja = jinja2.Environment(autoescape=True, trim_blocks=True)
+        template = jinja.from_string(_TEMPLATE)
         return template.render(
             title=self.title, blocks=self.blocks, version=__version__
         )
