@@ -134,6 +134,7 @@ parts:
       - file: nbs/data/times
       - file: nbs/data/clock
       - file: nbs/data/columns
+      - file: nbs/data/stream
       - file: nbs/data/files
       - file: nbs/data/layout
       - file: nbs/data/cells

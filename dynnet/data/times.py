@@ -134,12 +134,15 @@ def _read_iso(text: pd.Series) -> pd.DatetimeIndex | None:
     zoned = bool(re.search(_ZONE, text.iloc[0]))
     if text.str.len().min() < 7 or zoned and not text.str.contains(_ZONE).all():
         return None  # pandas would accept a bare year, or "now"
+    cells = text.to_numpy(object)
     for utc in (False, True) if zoned else (False,):
         with (
             contextlib.suppress(ValueError, Warning),
             warnings.catch_warnings(action="error"),
         ):
-            dates = pd.DatetimeIndex(pd.to_datetime(text, format="ISO8601", utc=utc))
+            dates = pd.DatetimeIndex(
+                pd.to_datetime(cells, format="ISO8601", utc=utc, cache=False)
+            )
             return dates if zoned or dates.tz is None else None
     return None
 

@@ -41,7 +41,7 @@ _Jobs = Annotated[int, option("The number of cores to use. Default: all.", "N")]
 def _compilation_notice() -> Iterator[None]:
     from numba.core import event
 
-    class Notice(event.Listener):
+    class Notice(event.Listener):  # type: ignore[misc]
         pending = ["note: compiling for this machine; later runs start at once."]
 
         def on_start(self, _: object) -> None:
