@@ -28,8 +28,10 @@ def compare_baselines(train: Events, test: Events, **options: Any) -> pd.DataFra
     """
     rows = []
     for baseline in BASELINES:
-        single = {"n_communities": 1} if baseline == "additive" else {}
-        model = CommunityHawkes(baseline=baseline, **options | single).fit(train)
+        model = CommunityHawkes(baseline=baseline, **options)
+        if baseline == "additive":
+            model.set_params(n_communities=1)
+        model.fit(train)
         row = model.criteria_.loc[[model.n_communities_]].drop(columns="icl")
         rows.append(row.reset_index().assign(score=model.score(test, history=train)))
     return pd.concat(rows).set_axis(pd.Index(BASELINES, name="baseline"))

@@ -1,0 +1,89 @@
+"""Each claim about the default fit fails when a likely mistake is planted."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from dynnet.hawkes import (
+    evidence,
+    excitation,
+    exposure,
+    fit,
+    labels,
+    likelihood,
+    shrinkage,
+)
+from dynnet.hawkes import exact as exact_step
+from dynnet.tools import vector_math
+
+
+def gaps_ignored(original):
+    return lambda windows, cycle: original(
+        np.array([[windows.min(), windows.max()]]), cycle
+    )
+
+
+def ties_excite(original):
+    return lambda lag, *rest: original(np.where(lag == 0, 1e-300, lag), *rest)
+
+
+def self_pairs_counted(original):
+    def total(model):
+        nodes = np.arange(model.n_nodes)
+        return original(model) + model.baseline(nodes, nodes).sum() / (
+            2 - model.directed
+        )
+
+    return total
+
+
+def prior_exposure_forgotten(original):
+    return lambda counts, exposed, mean, strength: (counts + strength) / exposed
+
+
+def unseen_offspring_forgotten(original):
+    def attribute(*arguments):
+        found = original(*arguments)
+        return replace(found, parents_slope=0 * found.parents_slope)
+
+    return attribute
+
+
+def node_left_in(original):
+    def prepare(*arguments):
+        state = original(*arguments)
+        return state._replace(damping=0 * state.damping)
+
+    return prepare
+
+
+def shares_left_out(original):
+    return lambda counts, shares, strength: original(counts, shares**0, strength)
+
+
+def single_precision(original):
+    return lambda x, y: original(x, y).astype(np.float32)
+
+
+MISTAKES = [
+    (exposure.check_exposure, exposure, "total_exposure", gaps_ignored),
+    (excitation.check_recursion, excitation, "sum_the_past", ties_excite),
+    (likelihood.check_likelihood, likelihood, "total_baseline", self_pairs_counted),
+    (shrinkage.check_shrinkage, shrinkage, "shrunk_rates", prior_exposure_forgotten),
+    (fit.check_fit, exact_step, "attribute", unseen_offspring_forgotten),
+    (labels.check_label_scores, labels, "_prepare", node_left_in),
+    (evidence.check_evidence, evidence, "share_evidence", shares_left_out),
+    (vector_math.check_vector_math, vector_math, "_evaluate", single_precision),
+]
+
+
+@pytest.mark.parametrize("case", MISTAKES, ids=lambda case: case[3].__name__)
+def test_a_claim_holds_until_the_mistake_is_planted(case, monkeypatch):
+    check, module, name, mistake = case
+    for seed in 1, 2, 3, 4:
+        error, tolerance = check.measure(seed)
+        assert error <= tolerance
+    monkeypatch.setattr(module, name, mistake(getattr(module, name)))
+    error, tolerance = check.measure()
+    assert error > tolerance
