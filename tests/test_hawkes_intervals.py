@@ -106,3 +106,34 @@ def test_bad_requests_name_the_cause():
         kernel_intervals(events.split(0)[0], model)
     with pytest.raises(ValueError, match="intensity of zero"):
         kernel_intervals(events, replace(model, sending=0 * model.sending, spillover=0))
+
+
+@pytest.mark.parametrize("additive", [False, True])
+def test_undirected_information_allows_for_popularities_and_the_cycle(additive):
+    events, example = random_example(np.random.default_rng(0), directed=False)
+    rows = list(zip(events.source, events.target, events.time, strict=True))
+
+    def build(x):
+        popularity, decay = np.append(x[2:7], 1)[:, None], np.exp(x[1])
+        model = dn.hawkes.HawkesParameters.undirected(
+            [0] * 6, popularity, x[0] * decay, decay
+        )
+        return replace(
+            model,
+            additive=additive,
+            cycle=replace(example.cycle, profile=np.append(x[7:], 1)),
+        )
+
+    def logs(x):
+        model = build(x)
+        return np.log([dn.hawkes.pair_intensity(events, model, *row) for row in rows])
+
+    point = np.linspace(0.3, 0.8, 9)
+    slopes = (
+        np.array([logs(point + x) - logs(point - x) for x in 1e-6 * np.eye(9)]) / 2e-6
+    )
+    found = block_information(dn.hawkes.group_by_pair(events), build(point))[0][0, 0]
+    literal = np.linalg.inv(slopes @ slopes.T)[:2, :2]
+    np.testing.assert_allclose(
+        np.linalg.inv(found[np.ix_([0, 2], [0, 2])]), literal, 1e-5
+    )

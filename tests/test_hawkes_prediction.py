@@ -177,6 +177,7 @@ def test_no_history_and_no_observed_time():
     ("call", "message"),
     [
         (lambda *x: probability_matrix(*x, np.nan, 1), "at must be"),
+        (lambda *x: probability_matrix(*x, np.ones(2), 1), "at must be one"),
         (lambda *x: probability_matrix(*x, 1, -1), "horizon"),
         (lambda *x: probability_matrix(*x, 1, np.inf), "horizon"),
         (lambda *x: top_pairs(*x, 1, 1, 0), "top must be"),

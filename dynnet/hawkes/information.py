@@ -33,7 +33,8 @@ def _kernel_slopes(
     size, lag = model.n_timescales, np.diff(pairs.time, prepend=0)
     lag[pairs.offsets[:-1]] = -1
     slopes, sums = np.zeros((3 * size + 2, len(lag))), np.empty((4, len(lag)))
-    excitation, blocks = np.zeros(len(lag)), block.astype(np.uint32)
+    blocks: Any = block.astype(np.uint32)
+    excitation = np.zeros(len(lag))
     for s in range(size):
         decay = model.decay[..., s].astype(float).ravel()
         sum_the_past(lag, blocks, pairs.direction, decay, sums)
@@ -44,9 +45,9 @@ def _kernel_slopes(
             slopes[2 * size + s] += ratio * (slope - rate**2 * sums[2 * k + 1])
             excitation += ratio * slope
     if model.spillover:
-        rate = model.spillover_decay
-        spilled = network_sums(pairs, rate)[0] * rate * baseline / total_baseline(model)
-        slopes[-2:] = spilled[0], model.spillover * (spilled[0] - rate * spilled[1])
+        beta = model.spillover_decay
+        spilled = network_sums(pairs, beta)[0] * beta * baseline / total_baseline(model)
+        slopes[-2:] = spilled[0], model.spillover * (spilled[0] - beta * spilled[1])
     return slopes, excitation
 
 # %% ../../nbs/hawkes/information.ipynb #3a7a4c90
@@ -84,7 +85,7 @@ def _regress_out(slopes: Floats, baseline: Any) -> Floats:
     fits = (
         cg(matrix, baseline @ u, rtol=1e-5, maxiter=30, M=scaling)[0] for u in slopes
     )
-    return slopes - np.array([baseline.T @ fit for fit in fits])
+    return np.asarray(slopes - np.array([baseline.T @ fit for fit in fits]))
 
 
 def _products_by_block(slopes: Floats, block: Ints, size: int) -> Floats:
@@ -121,7 +122,7 @@ def block_information(pairs: Pairs, model: HawkesParameters) -> tuple[Floats, Fl
     slopes /= intensity
     unknown = _baseline_slopes(pairs, model, ends, block, shares / intensity)
     information = _products_by_block(_regress_out(slopes, unknown), block, size**2)
-    sums = np.array([np.bincount(block, row, size**2) for row in slopes]).T
+    sums = np.array([np.bincount(block, row, size**2) for row in slopes], float).T
     return information.reshape(size, size, count, count), sums.reshape(
         size, size, count
     )

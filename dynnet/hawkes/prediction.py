@@ -50,8 +50,8 @@ class _Hazards:
         at: float,
         span: float,
     ) -> None:
-        if not np.isfinite(at):
-            raise ValueError(f"at must be a finite time, not {at}.")
+        if np.ndim(at) or not np.isfinite(at):
+            raise ValueError(f"at must be one finite time, not {at}.")
         if not 0 <= span < np.inf:
             raise ValueError(
                 f"The horizon must be finite and not negative, not {span}."
@@ -168,10 +168,10 @@ def check_probabilities(rng: np.random.Generator) -> tuple[float, float]:
 
 # %% ../../nbs/hawkes/prediction.ipynb #0da3d5c6
 def _strips(
-    model: HawkesParameters, a: int, b: int
+    model: HawkesParameters, nodes: Ints, b: int
 ) -> tuple[list[Ints], Floats, Floats]:
-    """Cut community a into strips, with their largest popularities towards b."""
-    nodes, side = np.flatnonzero(model.labels == a), max(isqrt(model.n_nodes), 64)
+    """Cut a community into strips, with their largest popularities towards b."""
+    side = max(isqrt(model.n_nodes), 64)
     sent, received = model.sending[nodes, b], model.receiving[nodes, b]
     order, starts = np.argsort(-sent, kind="stable"), np.arange(0, len(nodes), side)
     largest = (np.maximum.reduceat(x[order], starts) for x in (sent, received))
@@ -182,8 +182,8 @@ def _tiles(hazards: _Hazards) -> list[tuple[float, Ints, Ints]]:
     """Return the bound, senders and receivers of each tile, the highest bound first."""
     model, tiles = hazards.model, []
     combine = np.add.outer if model.additive else np.multiply.outer
-    used = np.unique(model.labels).tolist()
-    strips = {(a, b): _strips(model, a, b) for a in used for b in used}
+    members = {a: np.flatnonzero(model.labels == a) for a in np.unique(model.labels)}
+    strips = {(a, b): _strips(model, members[a], b) for a in members for b in members}
     for (a, b), (rows, row_sent, row_received) in strips.items():
         columns, column_sent, column_received = strips[b, a]
         bounds = hazards.unprompted * combine(row_sent, column_received)

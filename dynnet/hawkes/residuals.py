@@ -27,15 +27,13 @@ def _part_of_row(model: HawkesParameters, first: Ints, second: Ints) -> Floats:
     total, own = np.zeros(len(first)), model.labels[first]
     roles = [(model.sending, model.receiving), (model.receiving, model.sending)]
     for b in range(model.n_communities):
-        member = np.append(False, model.labels == b)
-        sizes = member.cumsum()
+        member = model.labels == b
+        low, high = np.append(0, member.cumsum())[[first + 1, second]]
         for mine, theirs in roles[: 1 + model.directed]:
-            running = (member[:, None] * np.pad(theirs, ((1, 0), (0, 0)))).cumsum(
-                axis=0
-            )
-            between = running[second, own] - running[first + 1, own]
+            running = np.pad(theirs[member].cumsum(axis=0), ((1, 0), (0, 0)))
+            between = running[high, own] - running[low, own]
             if model.additive:
-                total += between + mine[first, b] * (sizes[second] - sizes[first + 1])
+                total += between + mine[first, b] * (high - low)
             else:
                 total += between * mine[first, b]
     return total
