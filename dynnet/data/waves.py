@@ -181,7 +181,9 @@ def _as_matrix(matrix: Any, nodes: pd.Index) -> Any:
             f"adjacency must have shape (time, node, node) with {len(nodes)} nodes, "
             f"but one wave has shape {matrix.shape}."
         )
-    return sparse.coo_array(sparse.csr_array(matrix, dtype=float))
+    entries = sparse.coo_array(matrix, dtype=float, copy=True)
+    entries.sum_duplicates()
+    return entries
 
 # %% ../../nbs/data/waves.ipynb #d057dc5d
 def matrix_records(

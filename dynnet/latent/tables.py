@@ -68,9 +68,7 @@ def _named(paths: Paths, pairs: Any) -> list[Any]:
     roles = {"source": None, "target": None}
     if not hasattr(pairs, "columns"):
         rows = list(pairs)
-        if any(
-            isinstance(row, str) or np.size(row) < 2 or len(row) > 2 for row in rows
-        ):
+        if not all(pd.api.types.is_list_like(row) and len(row) == 2 for row in rows):
             raise ValueError("pairs must be a list of (source, target), or a table.")
         pairs = pd.DataFrame(rows, columns=list(roles), dtype=object)
     (source, target), _ = encode_ids(pick_columns(pairs, roles), paths.panel.nodes)
