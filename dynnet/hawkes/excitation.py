@@ -7,11 +7,11 @@ __all__ = ['sum_the_past', 'share_the_future', 'check_recursion']
 import numpy as np
 
 from ..tools.claims import claim
-from ..tools.compile import Floats, Ints, kernel
+from ..tools.compile import Floats, Ints, inlined, kernel
 from ..tools.vector_math import exp64
 
 # %% ../../nbs/hawkes/excitation.ipynb #2dac9906
-@kernel
+@inlined
 def _recurse(lag: Floats, factor: Floats, direction: Ints, sums: Floats) -> None:
     ahead = ahead_lag = ahead_new = back = back_lag = back_new = 0.0
     for event in range(len(lag)):

@@ -271,7 +271,9 @@ def _run(
             lost,
             *(output[chunk] for output in outputs),
         )
-        chance = chance[: len(level)] / level.clip(1e-300)
+        if not len(level):
+            return value, totals.sum(axis=1), 0 * profile, np.zeros(2)
+        chance /= level.clip(1e-300)
         in_bins = np.bincount(bins, chance[: len(bins)], len(profile)) * profile
         spilled = (spill[:, span] * (chance if model.spillover else 0)).sum(axis=1)
         return value, totals.sum(axis=1), in_bins, spilled

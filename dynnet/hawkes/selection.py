@@ -65,7 +65,7 @@ def criteria(fit: Fit) -> Row:
     }
 
 # %% ../../nbs/hawkes/selection.ipynb #54971d9a
-def _next_sizes(tried: list[int], best: int, largest: int) -> list[int]:
+def _next_sizes(tried: list[int], best: int, largest: int, n_nodes: int) -> list[int]:
     beyond = [size for size in tried if size > best]
     if len(beyond) < 1 + (best <= _MANY) and tried[-1] < largest:
         sizes = [tried[-1]]
@@ -74,7 +74,8 @@ def _next_sizes(tried: list[int], best: int, largest: int) -> list[int]:
             sizes.append(min(sizes[-1] + max(step, 1), largest))
         return sorted(set(sizes[1:]))
     beside = [size for size in tried if size < best][-1:] + beyond[:1]
-    return [(size + best) // 2 for size in beside if abs(size - best) > 1]
+    enough = best // 4 if best > _MANY and n_nodes > 2000 else 1
+    return [(size + best) // 2 for size in beside if abs(size - best) > enough]
 
 
 def _fit_and_judge(fit_size: FitSize, guide: Fit, size: int) -> tuple[Fit, Row]:
@@ -119,7 +120,7 @@ def choose_size(
             if best is None or row[criterion] < rows[best][criterion] - margin:
                 guide, best = fit, size
         if not sizes and best:
-            waiting = _next_sizes(sorted(rows), best, largest)
+            waiting = _next_sizes(sorted(rows), best, largest, guide.model.n_nodes)
         if best and not waiting and 3 < best <= _MANY:
             beside = rows.keys() & {best - 1, best + 1}
             waiting = sorted(size for size in beside if guided_by[size] != best)
