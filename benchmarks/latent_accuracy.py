@@ -63,17 +63,14 @@ def _targets(panels: pd.DataFrame) -> pd.DataFrame:
     good = total["r_hat_at_most_1.01"] / total["quantities"]
     worst = panels["largest_r_hat"].max()
     coverage = total["covered"] / total["distances"]
+    covered = "Share of true distances in their 90% intervals"
     rows = [
-        ("Share of R-hats at most 1.01", good, "at least 0.95", good >= 0.95),
-        ("Largest R-hat", worst, "at most 1.05", worst <= 1.05),
-        (
-            "Share of true distances in their 90% intervals",
-            coverage,
-            "0.87 to 0.93",
-            0.87 <= coverage <= 0.93,
-        ),
+        ("Share of R-hats that are at most 1.01", good, 0.95, "at least"),
+        ("Largest R-hat", worst, 1.05, "at most"),
+        (covered, coverage, 0.87, "at least"),
+        (covered, coverage, 0.93, "at most"),
     ]
-    return pd.DataFrame(rows, columns=["measure", "value", "target", "met"])
+    return pd.DataFrame(rows, columns=["measure", "value", "goal", "sense"])
 
 
 def _quantities(positions: Floats, named: dict[str, Floats]) -> pd.DataFrame:
@@ -122,7 +119,7 @@ def run(data: Path | None, quick: bool) -> dict[str, pd.DataFrame]:
     panels = pd.DataFrame(rows)
     ranks = map_tasks(calibration_ranks, range(3 if quick else 400))
     return {
-        "latent_recovery": _targets(panels),
-        "latent_recovery_panels": panels,
+        "latent_accuracy_targets": _targets(panels),
+        "latent_recovery": panels,
         "latent_calibration": pd.DataFrame(ranks),
     }

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.latent_speed import compile_kernels
+from benchmarks.latent_speed import TARGET_COLUMNS, compile_kernels
 from benchmarks.measure import in_subprocess
 from dynnet.data.snapshots import Snapshots
 from dynnet.latent.estimator import LatentSpaceVAR
@@ -20,14 +20,10 @@ def run(data: Path | None, quick: bool) -> dict[str, pd.DataFrame]:
     panel, _ = simulate_panel(*((15, 3) if quick else (500, 10)), rng=7)
     length = 300 if quick else 1000
     fit = in_subprocess(_summary, panel, length, warm_up=compile_kernels)
-    row = {
-        "nodes": panel.n_nodes,
-        "waves": panel.n_waves,
-        "seconds": fit.seconds,
-        "cpu_seconds": fit.cpu_seconds,
-        "peak_mb": fit.peak_mb,
-        "largest_r_hat": fit.result["r_hat"].max(),
-        "smallest_ess": fit.result["ess_bulk"].min(),
-        "target": "300 s, 2,000 MB, R-hat 1.01",
-    }
-    return {"latent_large": pd.DataFrame([row])}
+    size = f"Exact MCMC on {panel.n_nodes} nodes"
+    rows = [
+        (f"{size}: seconds", fit.seconds, 300, "at most"),
+        (f"{size}: peak memory, MB", fit.peak_mb, 2000, "at most"),
+        (f"{size}: largest R-hat", fit.result["r_hat"].max(), 1.01, "at most"),
+    ]
+    return {"latent_large_targets": pd.DataFrame(rows, columns=TARGET_COLUMNS)}

@@ -64,7 +64,7 @@ def sample_nuts(
     nuts = NUTS(_model, init_strategy=init_to_value(values=values))
     state = nuts.init(jax.random.PRNGKey(0), warmup, None, arguments, {})
     step = jax.jit(lambda state: nuts.sample(state, arguments, {}))
-    jax.block_until_ready(step(step(state)))
+    jax.device_get(step(step(state)))
 
     began, kept = time.process_time(), []
     for _ in range(warmup + draws):

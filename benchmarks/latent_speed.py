@@ -1,4 +1,9 @@
-"""The latent sampler against NumPyro's NUTS, and on two cores against one."""
+"""The latent sampler against NumPyro's NUTS, and on two cores against one.
+
+The panel has 100 nodes and 10 waves. Both samplers get the same start and the same
+priors, and make 1,000 warm-up iterations and 1,000 draws a chain: four chains for
+dynnet, one for NumPyro. Warm-up is charged, and compilation is not.
+"""
 
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,6 +21,8 @@ from dynnet.latent.estimator import LatentSpaceVAR
 from dynnet.latent.simulation import simulate_panel
 from dynnet.latent.start import start_positions
 from dynnet.tools.compile import Floats
+
+TARGET_COLUMNS = ["measure", "value", "goal", "sense"]
 
 
 def effective_draws(
@@ -81,21 +88,21 @@ def run(data: Path | None, quick: bool) -> dict[str, pd.DataFrame]:
     rates = pd.DataFrame({"dynnet": _our_rates(panel, length)})
     with_peer = find_spec("numpyro") is not None and not quick
     rates["numpyro"] = _peer_rates(panel, length) if with_peer else np.nan
-    rates["ratio"], rates["target"] = rates["dynnet"] / rates["numpyro"], 10
+    rates["ratio"] = rates["dynnet"] / rates["numpyro"]
     one, two = (
         in_subprocess(_fit, panel, length, n_jobs, warm_up=compile_kernels)
         for n_jobs in (1, 2)
     )
-    cores = {
-        "nodes": panel.n_nodes,
-        "seconds_one_core": one.seconds,
-        "seconds_two_cores": two.seconds,
-        "ratio": one.seconds / two.seconds,
-        "target": 1.7,
-        "peak_mb": two.peak_mb,
-    }
+    rows = [
+        (f"Times NumPyro's effective draws a second: {name}", ratio, 10, "at least")
+        for name, ratio in rates["ratio"].dropna().items()
+    ]
+    rows += [
+        ("Chains on two cores against one", one.seconds / two.seconds, 1.7, "at least"),
+        ("Peak memory of a default fit, MB", two.peak_mb, 500, "at most"),
+    ]
     label = "effective draws per CPU second"
     return {
         "latent_speed": rates.rename_axis(label).reset_index(),
-        "latent_cores": pd.DataFrame([cores]),
+        "latent_speed_targets": pd.DataFrame(rows, columns=TARGET_COLUMNS),
     }

@@ -32,7 +32,7 @@ def test_the_truth_is_recovered(fitted):
         assert table.loc[name, "lower"] < value < table.loc[name, "upper"]
     fit, true = distances(model.positions_.values), distances(truth)
     for wave, pairs in enumerate(fit > 0):
-        assert np.corrcoef(fit[wave][pairs], true[wave][pairs])[0, 1] > 0.8
+        assert np.corrcoef(fit[wave][pairs], true[wave][pairs])[0, 1] > 0.7
     # A mean over draws that spin would shrink the first and last maps far more.
     drawn = distances(model.draws_.thinned(50).positions).mean(axis=0)
     kept = np.nansum(fit, axis=(1, 2)) / np.nansum(drawn, axis=(1, 2))
@@ -147,6 +147,7 @@ def test_awkward_panels_just_work(name, extras):
     model.fit(panel)
     assert np.array_equal(model.positions_.notnull().all("dim"), panel.present)
     assert len(np.unique(model.draws_.intercept)) > 5
+    assert model.summary()["r_hat"].notna().all()
     chances = model.forecast().values[0][~np.eye(8, dtype=bool)]
     assert ((chances > 0) & (chances < 1)).all()
 

@@ -19,7 +19,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
 from ..data.snapshots import Snapshots
-from .alignment import align_draws
+from .alignment import align_draws, align_waves
 from .approximate import UNCERTAINTY_NOTE, fit_approximate
 from .chains import sample_posterior
 from .checks import predictive_checks, replicate
@@ -79,13 +79,14 @@ def _check_settings(settings: Mapping[str, Any]) -> None:
     count_workers(settings["n_jobs"])
 
 # %% ../../nbs/latent/estimator.ipynb #05499bed
-def _aligned(draws: Draws, panel: Snapshots, each_wave: bool) -> Draws:
+def _aligned(draws: Draws, panel: Snapshots) -> Draws:
     covs = np.stack([draws.innovation_cov, draws.start_cov])
+    each_wave = draws.terms.dynamics == "independent"
     positions, transition, covs = align_draws(
         draws.positions, draws.transition, covs, panel.present, each_wave
     )
     turned = {"transition": transition, "innovation_cov": covs[0], "start_cov": covs[1]}
-    return replace(draws, positions=positions, **turned)  # type: ignore[arg-type]
+    return replace(draws, positions=positions, **turned)
 
 # %% ../../nbs/latent/estimator.ipynb #e5669b31
 class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
@@ -189,8 +190,7 @@ class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
             converged, message = not problem, problem or "The chains have converged."
             if (kept := len(draws) // self.chains) < self.draws:
                 message += f" To fit in memory, each was thinned to {kept:,} draws."
-        self.draws_ = _aligned(draws, panel, each_wave=terms.dynamics == "independent")
-        self.panel_ = panel
+        self.draws_, self.panel_ = _aligned(draws, panel), panel
         self.converged_, self.message_ = converged, message
         if converged is False:
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
@@ -210,9 +210,7 @@ class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
         """One map for each wave: the mean of draws that are aligned wave by wave."""
         draws, panel = self._fitted()
         few = draws.thinned(500)
-        few = _aligned(
-            replace(few, positions=few.positions.copy()), panel, each_wave=True
-        )
+        few = replace(few, positions=align_waves(few.positions))
         positions = to_dataset(few, panel)["positions"]
         return positions.mean(["chain", "draw"], skipna=False, dtype=float)
 

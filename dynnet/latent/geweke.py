@@ -111,7 +111,7 @@ def draw_network(model: Posterior, state: Floats, rng: np.random.Generator) -> F
         ties[wave] = drawn * lower + (drawn if panel.directed else drawn.T) * lower.T
         if terms.memory:
             history.update(ties[wave], present & present[:, None])
-    return ties
+    return np.asarray(ties)
 
 # %% ../../nbs/latent/geweke.ipynb #df0d68ac
 def _observe(model: Posterior, ties: Floats) -> None:
@@ -134,15 +134,15 @@ def _statistics(model: Posterior, state: Floats) -> dict[str, Any]:
     values = {
         "ties against predictor": agreement.mean(),
         "mean position": squashed.mean(),
-        "spread of positions": np.mean(squashed**2),
-        "spread of the centre": np.mean(squashed.mean(axis=1) ** 2),
+        "size of positions": np.mean(squashed**2),
+        "size of the centre": np.mean(squashed.mean(axis=1) ** 2),
         "persistence": np.mean(squashed[1:] * squashed[:-1]),
     }
     if model.terms.dynamics == "var":
         matrix = transition.reshape(layout.n_dims, -1)
         values |= {
-            "trace": np.tanh(matrix.diagonal()).mean(),
-            "size": np.tanh(np.mean(matrix**2)),
+            "trace of Phi": np.tanh(matrix.diagonal()).mean(),
+            "size of Phi": np.tanh(np.mean(matrix**2)),
         }
         values["spin"] = np.tanh(np.mean((matrix - matrix.T) ** 2))
     names = [*["innovations"] * layout.n_dims, "start", "waves", "senders", "receivers"]
@@ -151,6 +151,7 @@ def _statistics(model: Posterior, state: Floats) -> dict[str, Any]:
     for name, block in blocks.items():
         if len(block):
             values[name] = np.tanh(block).sum() / len(block)
+        if len(block) > 1:
             values[f"{name} squared"] = np.tanh(block) @ np.tanh(block) / len(block)
     if model.unknowns is not None:
         now, later = model.unknowns.dyad[:, :-1], model.unknowns.dyad[:, 1:]
@@ -216,11 +217,12 @@ def geweke_test(
             coupled.append(_statistics(chain.model, chain.state))
             _observe(chain.model, draw_network(model, chain.state, rng))
     forward = [_statistics(model, restart(model)) for _ in range(runs * length // 2)]
-    ranks = pd.DataFrame(coupled + forward).rank()
+    ranks = pd.DataFrame(coupled + forward).rank(pct=True)
+    ranks = ranks.join((ranks - 0.5).abs().add_suffix(", width"))
     direct = ranks[len(coupled) :]
     means = ranks[: len(coupled)].groupby(np.arange(len(coupled)) // length).mean()
     error = np.sqrt(direct.var() / len(direct) + means.var() / runs)
-    return ((means.mean() - direct.mean()) / error)[error != 0]
+    return ((means.mean() - direct.mean()) / error)[~(error < 1e-9)]
 
 # %% ../../nbs/latent/geweke.ipynb #afe21936
 @claim(

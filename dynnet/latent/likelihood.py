@@ -4,7 +4,7 @@
 __all__ = ['Rings', 'cumulant', 'ring_likelihood', 'check_likelihood']
 
 # %% ../../nbs/latent/likelihood.ipynb #15ee1dc3
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -42,13 +42,13 @@ def _predict(near: Floats, far: Floats, distance: Floats, out: Floats) -> None:
 
 
 @kernel
-def _add(feature: Floats, weight: float, out: Floats) -> None:
+def _add(feature: Floats, weight: Any, out: Floats) -> None:
     for seat in range(len(out)):
         out[seat] += weight * feature[seat]
 
 # %% ../../nbs/latent/likelihood.ipynb #125576b8
 @inlined
-def cumulant(predictor: float, poisson: bool) -> float:
+def cumulant(predictor: Any, poisson: bool) -> Any:
     """Return A(eta) of :eq:`eq-terms-family`, in single precision.
 
     Examples
@@ -57,8 +57,8 @@ def cumulant(predictor: float, poisson: bool) -> float:
     0.6931
     """
     if poisson:
-        return exp32(predictor)  # type: ignore[no-any-return]
-    return max(predictor, _ZERO) + log32(_ONE + exp32(-abs(predictor)))  # type: ignore[no-any-return]
+        return exp32(predictor)
+    return max(predictor, _ZERO) + log32(_ONE + exp32(-abs(predictor)))
 
 
 @kernel

@@ -22,6 +22,10 @@ class Mass(NamedTuple):
     source: Ints
     slope: Floats
 
+    def joined(self, *others: "Mass") -> "Mass":
+        """Return this factor followed by others, which cover later entries."""
+        return Mass._make(map(np.concatenate, zip(self, *others, strict=True)))
+
 
 def tie_variances(model: Posterior) -> Floats:
     """Return A''(eta) for each dyad, at the state that was evaluated last.
@@ -48,7 +52,7 @@ def _position_mass(model: Posterior, variances: Floats, state: Floats) -> Mass:
     precision += np.bincount(dyads.target_cell, variances, n_cells) / n_dims
 
     transition = state[layout.transition : layout.variances]
-    persistence = min(np.sqrt(transition @ transition / n_dims), 1 - 1e-6)
+    persistence = min(float(np.sqrt(transition @ transition / n_dims)), 1 - 1e-6)
     innovation = 1 / np.exp(-state[layout.variances :][:n_dims]).mean()
     lag = cells.lag
     carried = np.where(lag > 0, persistence**lag, 0)
@@ -151,7 +155,7 @@ def estimate_mass(
         Mass(scale, none, none, np.zeros(0)),
         _effect_mass(model, _effect_precision(model, variances, state)),
     )
-    mass = Mass(*map(np.concatenate, zip(*blocks, strict=True)))
+    mass = blocks[0].joined(*blocks[1:])
     lightness = np.clip((layout.transition / 25 / layout.n_dims**2) ** 0.25, 1, 2)
     mass.scale[layout.transition : layout.weights] *= lightness
     return mass

@@ -96,19 +96,18 @@ def add_stretches(model: Posterior, mass: Mass, gradients: Floats) -> Mass:
         followers.append(layout.transition + axes * (len(axes) + 1))
     if model.terms.dynamics == "random_walk":
         followers.append(layout.variances + len(axes) + 0 * axes)
-    blocks = [mass]
     for leader in layout.size + axes, layout.size + len(axes) + axes:
         scale, slopes = 0.0, np.zeros(len(followers))
         if len(gradients) >= 30:
             others = gradients[:, np.transpose(followers) - layout.transition]
             others = others.reshape(-1, len(followers))
             force = gradients[:, leader - layout.transition].ravel()
-            slopes = -np.linalg.lstsq(others, force)[0]
+            slopes[:] = -np.linalg.lstsq(others, force)[0]
             scale = (1 + np.mean((force + others @ slopes) ** 2)) ** -0.5
         shears = np.ravel(followers), np.tile(leader, len(followers))
-        blocks.append(Mass(scale + 0 * axes, *shears, np.repeat(slopes, len(axes))))
+        mass = mass.joined(Mass(scale + 0 * axes, *shears, slopes.repeat(len(axes))))
         followers.append(leader)
-    return Mass(*map(np.concatenate, zip(*blocks, strict=True)))
+    return mass
 
 # %% ../../nbs/latent/stretches.ipynb #813c8489
 @claim("Latent sampler", "A stretch has the stated Jacobian and the stated force")

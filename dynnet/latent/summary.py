@@ -94,12 +94,14 @@ def _reported(draws: Draws, panel: Snapshots) -> dict[str, Floats]:
     if draws.terms.dynamics == "var":
         names += ["singular_values", "eigenvalue_moduli", "abs_determinant"]
     names += ["memory", "coefficients", "sociality_sd", "wave_sd", "wave_effects"]
-    variables, labels, rows = _variables(draws, panel), _labels(draws, panel), {}
+    variables, labels = _variables(draws, panel), _labels(draws, panel)
+    rows: dict[str, Floats] = {}
     for name in filter(variables.__contains__, [*names, "log_likelihood"]):
         dims, values = variables[name]
         keys = [f"{name}[{label}]" for label in labels[dims[0]]] if dims else [name]
         rows.update(zip(keys, values.reshape(len(draws), -1).T, strict=True))
-    return rows
+    # A covariate that never varies has no coefficient to report.
+    return {key: values for key, values in rows.items() if values.any()}
 
 
 def summarize(draws: Draws, panel: Snapshots, level: float = 0.9) -> pd.DataFrame:
