@@ -85,7 +85,7 @@ def accelerate(
         ends = [*ends[-_MEMORY:], point]
         jump = _extrapolate(moves, ends).clip(-reach, reach)
         jump *= 1 if step.along(jump) + size > 0 else -1
-        left = size + abs(step.along(jump)) if len(moves) > 1 else 30 * size
+        left = size * (1 if len(moves) > 4 else 30) + abs(step.along(jump))
         if left <= tolerance or count >= limit:
             return step.kept, count, left <= tolerance
         if len(moves) > 1:

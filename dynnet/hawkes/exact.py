@@ -176,6 +176,7 @@ def _new_spillover(fit: Fit) -> dict[str, float]:
     (caused, delay, parents, slope), model = fit.found.spilled, fit.model
     delay = max(delay + model.spillover * slope, 0)
     decay = shrunk_rates(caused, delay, np.array(model.spillover_decay), 0.5)
+    caused = min(caused, fit.found.immigrants.sum() / 2)
     return {
         "spillover": float(shrunk_rates(caused, parents, np.array(0.1), 0.5)),
         "spillover_decay": max(float(decay), _SLOWEST / fit.problem.span),
@@ -205,8 +206,7 @@ def exact_m_step(fit: Fit, strengths: Strengths) -> HawkesParameters:
     kernels: dict[str, Any] = _new_kernels(fit, strengths[1])
     if model.spillover:
         kernels |= _new_spillover(fit)
-        immigrants = fit.found.immigrants.sum() + 1
-        exposure *= immigrants / (immigrants - fit.found.spilled[0])
+        exposure /= 1 - min(fit.found.spilled[0] / fit.found.immigrants.sum(), 0.5)
     if model.additive:
         tables = additive_popularity(pairs, model, fit.found.immigrants, 0.5, exposure)
     else:

@@ -4,6 +4,7 @@
 __all__ = ['Matched', 'FittedHawkes']
 
 # %% ../../nbs/hawkes/fitted.ipynb #577ad839
+from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -169,7 +170,10 @@ class _Scoring(_Matching):
         return (whole - before) / len(test)
 
     def residuals(self, events: Events, rng: Seed = 0) -> Floats:
-        """Return a residual for each event; under the model they are Exponential(1)."""
+        """Return a residual for each event; under the model they are Exponential(1).
+
+        The events are taken to have no earlier past, so pass a stream from its start.
+        """
         return rescaled_residuals(*self._match(events), rng)
 
     def predictive_checks(
@@ -183,9 +187,14 @@ class _Scoring(_Matching):
         return kernel_intervals(*self._match(events), level)
 
     def compare(self, other: Any) -> LabelComparison:
-        """Compare the communities with known labels by node id, or with another fit."""
+        """Compare with another fit, or with labels by id or in the nodes' order."""
         self._fitted()
-        return compare_labels(self.labels_, getattr(other, "labels_", other))
+        if isinstance(other, _Scoring):
+            other._fitted()
+            other = other.labels_
+        elif not isinstance(other, pd.Series) and np.shape(other) == self.nodes_.shape:
+            other = pd.Series(other, self.nodes_)
+        return compare_labels(self.labels_, other)
 
 # %% ../../nbs/hawkes/fitted.ipynb #0933645d
 class FittedHawkes(_Scoring):
@@ -203,6 +212,8 @@ class FittedHawkes(_Scoring):
     def intensity(self, events: Events, source: Any, target: Any, times: Any) -> Floats:
         """Return one pair's rate at these times, from strictly earlier events."""
         events, model = self._match(events)
+        if not isinstance(source, Hashable) or not isinstance(target, Hashable):
+            raise TypeError("source and target must be one node id each.")
         i, j = _codes(events.nodes, pd.Index([source, target], tupleize_cols=False))
         return pair_intensity(
             events, model, int(i), int(j), self.clock_.to_number(times)

@@ -66,7 +66,7 @@ def _cycle(period: Any, events: Events) -> Cycle | None:
     if period is None:
         return None
     length = events.clock.to_duration(period)
-    if not length > 1e-9 * (events.end - events.start):
+    if isinstance(period, bool) or not length > 1e-9 * (events.end - events.start):
         raise ValueError(f"cycle must be a positive length of time, not {period!r}.")
     return flat_cycle(
         group_by_pair(events), length, 0 if events.clock.dated else events.start
