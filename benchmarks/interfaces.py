@@ -30,7 +30,7 @@ from benchmarks.measure import _status_mb, in_subprocess, timed, timed_command
 COMMAND = Path(sys.executable).with_name("dynnet")
 # Nodes and duration of an event stream; nodes and waves of a panel.
 STREAMS = {"tiny": (20, 500), "small": (100, 1000), "large": (1000, 1500)}
-PANELS = {"tiny": (8, 3), "small": (25, 4), "large": (80, 6)}
+PANELS = {"tiny": (8, 3), "small": (25, 4), "large": (60, 6)}
 
 Features = Iterator[tuple[str, Callable[[], Any]]]
 

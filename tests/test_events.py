@@ -122,6 +122,15 @@ def test_nanoseconds_over_a_year_are_not_lost():
         assert len(events.split(at=times[0])[0]) == 1
 
 
+def test_the_streams_own_start_and_end_are_valid_times():
+    stamps = NANOSECONDS + 10**12 * np.arange(4)
+    for times in (stamps, pd.to_datetime(stamps)):
+        events = dn.Events([0] * 4, [1] * 4, times)
+        assert len(events.split(at=(events.start + events.end) / 2)[0]) == 2
+    with pytest.raises(ValueError, match="give a date"):
+        events.clock.to_number(1.7e9)
+
+
 def test_a_day_has_25_hours_when_the_clocks_go_back():
     noons = pd.DatetimeIndex(["2024-10-26 12:00", "2024-10-27 12:00"], tz=PARIS)
     events = dn.Events([0, 1], [1, 0], noons)

@@ -96,7 +96,8 @@ class Clock:
     def to_number(self, times: Any) -> Any:
         """Return one time as a float, or several as an array.
 
-        On a clock of dates, a plain number is taken to be on the clock already.
+        A number that cannot be one of the user's times, such as `events.end` where
+        those are dates or Unix nanoseconds, is taken to be on the clock already.
         """
         single = np.ndim(times) == 0
         try:
@@ -107,7 +108,7 @@ class Clock:
             values = self._in_zone(values) - self.origin
         if isinstance(values, pd.TimedeltaIndex):
             numbers = values.asi8 / (self._unit() / pd.Timedelta(1, values.unit))
-        elif self.dated or self.origin == 0:
+        elif self._is_on_clock(values):
             numbers = values.astype(float)
         else:
             numbers = (values - self.origin).astype(float)
@@ -172,6 +173,16 @@ class Clock:
             origin = pd.Timestamp(origin)
             origin = origin.tz_convert(zone) if zone else origin
         return cls(origin, None if unit is None else pd.Timedelta(unit))
+
+    def _is_on_clock(self, numbers: Any) -> bool:
+        if self.origin == 0:
+            return True
+        largest = float(np.abs(numbers).max(initial=0))
+        if not self.dated:
+            return bool(numbers.dtype.kind == "f" and largest < abs(self.origin) / 2)
+        if largest * self._unit().total_seconds() > 1000 * _SECONDS["year"]:
+            raise ValueError(f"The times are dates, so give a date, not {largest:g}.")
+        return True
 
     def _unit(self) -> pd.Timedelta:
         if self.unit is None:

@@ -23,6 +23,12 @@ from .. import __version__
 from .limits import LimitError, refuse_memory
 
 FORMAT_VERSION = 1
+_RANDOM_SOURCES = (
+    np.random.Generator,
+    np.random.BitGenerator,
+    np.random.SeedSequence,
+    np.random.RandomState,
+)
 
 # %% ../../nbs/tools/archive.ipynb #83efa10a
 def zone_name(moment: pd.Timestamp) -> str | None:
@@ -87,7 +93,7 @@ def _take_apart(value: Any) -> tuple[str, Any]:
             return "float", [str(value)]
         case tuple():
             return "tuple", value
-        case frozenset():
+        case frozenset() | set():
             return "frozenset", value
         case Mapping():
             return "dict", map(list, value.items())
@@ -126,7 +132,7 @@ def _take_apart(value: Any) -> tuple[str, Any]:
 def _encode(value: Any) -> Any:
     if isinstance(value, np.generic) and value.dtype.kind not in "Mm":
         value = value.item()
-    if isinstance(value, np.random.Generator | np.random.SeedSequence):
+    if isinstance(value, _RANDOM_SOURCES):
         return None  # a source of randomness is no part of a result
     if value is None or isinstance(value, str | int):
         return value
