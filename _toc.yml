@@ -7,7 +7,7 @@ parts:
       - file: book/quickstart
       - file: book/choosing
       - file: book/notation
-  - caption: Communities in event streams
+  - caption: The community Hawkes model
     numbered: 1
     chapters:
       - file: nbs/data/events
@@ -20,6 +20,9 @@ parts:
       - file: nbs/hawkes/pairs
       - file: nbs/hawkes/excitation
       - file: nbs/hawkes/likelihood
+  - caption: Fitting a community model
+    numbered: 1
+    chapters:
       - file: nbs/hawkes/em
       - file: nbs/hawkes/spectral
       - file: nbs/hawkes/ssc
@@ -64,11 +67,9 @@ parts:
       - file: nbs/practice/replication_tables
       - file: nbs/practice/replication_figures
       - file: nbs/practice/results_map
-  - caption: Latent positions in panels
+  - caption: The latent space model
     numbered: 1
     chapters:
-      - file: nbs/data/waves
-      - file: nbs/data/covariates
       - file: nbs/data/snapshots
       - file: nbs/data/binning
       - file: nbs/latent/distance
@@ -78,6 +79,9 @@ parts:
       - file: nbs/latent/draws
       - file: nbs/latent/priors
       - file: nbs/latent/joint
+  - caption: Sampling the posterior
+    numbered: 1
+    chapters:
       - file: nbs/latent/reference
       - file: nbs/latent/rings
       - file: nbs/latent/likelihood
@@ -93,6 +97,9 @@ parts:
       - file: nbs/latent/chains
       - file: nbs/latent/geweke
       - file: nbs/latent/calibration
+  - caption: Using a latent model
+    numbered: 1
+    chapters:
       - file: nbs/latent/alignment
       - file: nbs/latent/identifiability
       - file: nbs/latent/predictive
@@ -116,7 +123,6 @@ parts:
       - file: nbs/data/reading_panels
       - file: nbs/data/datasets
       - file: nbs/tools/saving
-      - file: nbs/tools/plot_panels
       - file: nbs/tools/plot
       - file: nbs/tools/report
       - file: nbs/tools/cli
@@ -124,6 +130,9 @@ parts:
     numbered: 1
     chapters:
       - file: nbs/tools/speed
+      - file: nbs/tools/compile
+      - file: nbs/tools/vector_math
+      - file: nbs/tools/parallel
       - file: nbs/tools/claims
       - file: nbs/tools/limits
       - file: nbs/tools/archive
@@ -139,13 +148,13 @@ parts:
       - file: nbs/data/layout
       - file: nbs/data/cells
       - file: nbs/data/tables
-      - file: nbs/tools/compile
-      - file: nbs/tools/vector_math
-      - file: nbs/tools/parallel
+      - file: nbs/data/waves
+      - file: nbs/data/covariates
       - file: nbs/tools/style
       - file: nbs/tools/plot_axes
       - file: nbs/tools/plot_events
       - file: nbs/tools/plot_hawkes
+      - file: nbs/tools/plot_panels
       - file: nbs/tools/report_page
       - file: nbs/tools/report_events
       - file: nbs/tools/report_panels
