@@ -22,7 +22,7 @@ from .ssc import ssc_labels
 from ..tools.parallel import map_tasks
 
 Records = list[dict[str, Any]]
-_PUBLISHED = {
+_PUBLISHED: dict[str, Any] = {
     "method": "published",
     "init": "ssc",
     "n_timescales": 1,
