@@ -99,7 +99,7 @@ def event_features(size: str, folder: Path) -> Features:
     frame, end = events.to_frame(), events.end
     frame.to_csv(path, index=False)
     train, test = events.split(0.8 * end)
-    model, pair = dn.CommunityHawkes(), frame.iloc[0, :2].astype(int).tolist()
+    model, (i, j) = dn.CommunityHawkes(), events.nodes[:2]
     yield "read_events", partial(dn.read_events, path)
     yield "Events.from_frame", partial(dn.Events.from_frame, frame)
     yield "to_frame", events.to_frame
@@ -112,7 +112,7 @@ def event_features(size: str, folder: Path) -> Features:
     yield "score", partial(model.score, test, history=train)
     yield (
         "intensity",
-        partial(model.intensity, events, *pair, np.linspace(0, end, 1000)),
+        partial(model.intensity, events, i, j, np.linspace(0, end, 1000)),
     )
     future = partial(model.predict_proba, events, at=end, horizon=end / 100)
     yield "predict_proba", future
@@ -128,7 +128,8 @@ def event_features(size: str, folder: Path) -> Features:
 def panel_features(size: str, folder: Path) -> Features:
     waves, path = panel(size), folder / f"ties_{size}.csv"
     waves.to_frame().to_csv(path, index=False)
-    model = dn.LatentSpaceVAR(**{"draws": 20, "warmup": 20} if size == "tiny" else {})
+    quick = dn.LatentSpaceVAR(draws=20, warmup=20)
+    model = quick if size == "tiny" else dn.LatentSpaceVAR()
     yield "read_snapshots", partial(dn.read_snapshots, path)
     yield "Snapshots", partial(dn.Snapshots, waves.to_dense(), present=waves.present)
     yield (
