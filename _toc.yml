@@ -118,6 +118,7 @@ parts:
     numbered: 1
     chapters:
       - file: nbs/practice/collegemsg
+      - file: nbs/practice/extensions
       - file: nbs/data/reading
       - file: nbs/data/rsiena
       - file: nbs/data/reading_panels

@@ -111,3 +111,13 @@ def test_the_number_of_threads_changes_nothing_in_a_large_fit():
     one, two = (dn.CommunityHawkes(3, n_jobs=jobs).fit(events) for jobs in (1, 2))
     assert one.popularity_.equals(two.popularity_)
     assert np.array_equal(one.decay_, two.decay_)
+
+
+def test_a_daily_rhythm_does_not_make_long_forecasts_run_away():
+    day = dn.hawkes.Cycle(24.0, np.array([0.05, 1.95]))
+    events = simulate(replace(paper_setting("I"), cycle=day), 1968.0)
+    train, test = events.split(at=1008)
+    model = dn.CommunityHawkes(3).fit(train)
+    expected = model.predict_proba(train, horizon=960).to_numpy().sum() / 2
+    assert model.spillover_ > 0 and model.summary()["stationary"].all()
+    assert expected == pytest.approx(len(dn.hawkes.group_by_pair(test).first), rel=0.1)

@@ -118,8 +118,9 @@ def _is_too_coarse(plan: Plan, fit: Fit) -> bool:
     at_home = (blocks / (blocks.sum(axis=0) + 1e-9)).argmax(axis=1) == np.arange(size)
     if np.average(at_home, weights=blocks.sum(axis=1)) < 0.8:
         return False
-    finer = _fit_size(replace(plan, sizes=None), fit, size + 1)
-    return integrated_likelihood(finer) > integrated_likelihood(fit)
+    brief, score = replace(plan, sizes=None), integrated_likelihood(fit)
+    finer = (_fit_size(brief, fit, size + more) for more in (size // 3 + 2, 1))
+    return any(integrated_likelihood(trial) > score for trial in finer)
 
 
 def _cohesive(plain: Fit, fit: Fit, rng: np.random.Generator) -> Solution:
@@ -127,6 +128,7 @@ def _cohesive(plain: Fit, fit: Fit, rng: np.random.Generator) -> Solution:
     starts = [partial(keep, fit.model.labels), *automatic_starts(contacts, size)]
     labels = best_labels(contacts, size, starts, rng, 6)
     contacts = replace(contacts, timed_by=refit(plain, labels, size))
+    labels = best_labels(contacts, size, [partial(keep, labels)], rng, 6)
     labels, scores = move_labels(contacts, labels, size, rng)
     return Solution(refit(refit(fit, labels, size), labels, size, FINE), scores)
 
