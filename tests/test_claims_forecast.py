@@ -102,7 +102,12 @@ MISTAKES = [
         "linear_sum_assignment",
         groups_paired_by_name,
     ),
-    (information.check_information, information, "_regress_out", baseline_taken_as_known),
+    (
+        information.check_information,
+        information,
+        "_regress_out",
+        baseline_taken_as_known,
+    ),
     (uncertainty.check_intervals, information, "_regress_out", baseline_taken_as_known),
     (uncertainty.check_intervals, uncertainty, "_table", centred_on_the_estimate),
 ]
