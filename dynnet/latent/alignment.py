@@ -68,7 +68,7 @@ def turn_matrix(matrix: Floats, rotation: Floats) -> Floats:
     >>> turn_matrix(np.diag([0.9, 0.5]), np.array([[0.0, 1.0], [1.0, 0.0]])).diagonal()
     array([0.5, 0.9])
     """
-    return rotation.mT @ matrix @ rotation
+    return np.asarray(rotation.mT @ matrix @ rotation)
 
 # %% ../../nbs/latent/alignment.ipynb #844bd8b4
 @claim(

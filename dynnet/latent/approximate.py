@@ -66,7 +66,8 @@ class _Weights:
         self._maps[:, 1, self.shared :] = np.eye(panel.n_waves)[
             :, : len(self.values) - self.shared
         ]
-        self.wave_variance, self._noise = np.ones(1), Noise(rng, self.values.shape)
+        self.wave_variance: Floats = np.ones(1)
+        self._noise = Noise(rng, self.values.shape)
 
     def at(self, wave: int) -> Floats:
         return np.asarray(self._maps[wave, 1:] @ self.values)
@@ -93,7 +94,7 @@ class _Weights:
         metric[0, 0] += 25 + 4 * np.sum(priors.variance_scale / variances)
         change = langevin_change(score, metric, self._noise(), STEP / 2)
         # Far from the mode, the curvature says little about a long step.
-        change /= max(1, abs(self._average @ change), *abs(self._units * change))
+        change /= np.abs(np.r_[1, self._average @ change, self._units * change]).max()
         self.values[1:] += change[1:]
         self.wave_variance = draw_variance(
             self.values[None, self.shared :], priors, self.rng

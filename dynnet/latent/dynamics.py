@@ -72,7 +72,7 @@ def stationary_cov(transition: Floats, innovation_cov: Floats) -> Floats:
     stacked = innovation_cov.reshape(*innovation_cov.shape[:-2], size, 1)
     solution = np.linalg.solve(system, stacked)
     cov = solution.reshape(*solution.shape[:-2], *transition.shape[-2:])
-    return np.asarray(cov + cov.mT) / 2
+    return np.asarray((cov + cov.mT) / 2)
 
 # %% ../../nbs/latent/dynamics.ipynb #3d5b65d9
 def random_dynamics(n_dims: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
