@@ -1,4 +1,4 @@
-"""An analyst's session: names for ids, dates for times, and people who join later."""
+"""An analyst at work: names for ids, dates for times, and people who join later."""
 
 import numpy as np
 import pandas as pd
@@ -21,14 +21,14 @@ def rows():
 
 
 @pytest.fixture(scope="module")
-def session(rows):
+def fitted(rows):
     events = dn.Events.from_frame(rows)
     train, test = events.split(CUT)
     return dn.CommunityHawkes(3).fit(train), events, train, test
 
 
-def test_the_score_ignores_the_test_sets_zone_and_unit(rows, session):
-    model, _, train, test = session
+def test_the_score_ignores_the_test_sets_zone_and_unit(rows, fitted):
+    model, _, train, test = fitted
     late = rows[rows.time > CUT].assign(time=lambda x: x.time.dt.tz_convert("UTC"))
     again = dn.Events.from_frame(late, start=CUT, time_unit="1D")
     assert model.score(again, history=train) == pytest.approx(
@@ -37,16 +37,16 @@ def test_the_score_ignores_the_test_sets_zone_and_unit(rows, session):
 
 
 @pytest.mark.parametrize("week", [168, pd.Timedelta(weeks=1), np.timedelta64(7, "D")])
-def test_every_way_to_write_a_week_gives_one_forecast(session, week):
-    model, events, *_ = session
+def test_every_way_to_write_a_week_gives_one_forecast(fitted, week):
+    model, events, *_ = fitted
     expected = model.predict_proba(events, CUT, "7D")
     pd.testing.assert_frame_equal(
         model.predict_proba(events, CUT.tz_convert("UTC"), week), expected
     )
 
 
-def test_long_tables_agree_with_the_square_one(session):
-    model, events, *_ = session
+def test_long_tables_agree_with_the_square_one(fitted):
+    model, events, *_ = fitted
     square = model.predict_proba(events, CUT, "2D").stack()
     top = model.predict_proba(events, CUT, "2D", top=20)
     np.testing.assert_allclose(top.probability, square.nlargest(40).iloc[::2])
@@ -56,16 +56,16 @@ def test_long_tables_agree_with_the_square_one(session):
         np.testing.assert_allclose(listed.probability, square[ids])
 
 
-def test_the_hazard_of_a_day_is_the_integral_of_the_intensity(session):
-    model, _, train, _ = session
+def test_the_hazard_of_a_day_is_the_integral_of_the_intensity(fitted):
+    model, _, train, _ = fitted
     source, target, chance = model.predict_proba(train, CUT, "1D", top=1).iloc[0]
     minutes = pd.date_range(CUT + pd.Timedelta("30s"), periods=1440, freq="min")
     hazard = 24 * model.intensity(train, source, target, minutes).mean()
     assert chance == pytest.approx(1 - np.exp(-hazard), 1e-6)
 
 
-def test_forecasts_expect_about_as_many_active_pairs_as_there_were(session):
-    model, _, train, test = session
+def test_forecasts_expect_about_as_many_active_pairs_as_there_were(fitted):
+    model, _, train, test = fitted
     expected = (
         model.predict_proba(train, CUT, test.end - test.start).to_numpy().sum() / 2
     )
@@ -74,8 +74,8 @@ def test_forecasts_expect_about_as_many_active_pairs_as_there_were(session):
     )
 
 
-def test_a_simulated_future_has_dates_and_can_be_scored(session):
-    model, _, train, test = session
+def test_a_simulated_future_has_dates_and_can_be_scored(fitted):
+    model, _, train, test = fitted
     future = model.simulate("14D", history=train)
     times = future.to_frame().time
     assert str(times.dt.tz) == "Europe/Berlin"
@@ -88,8 +88,8 @@ def test_a_simulated_future_has_dates_and_can_be_scored(session):
 @pytest.mark.parametrize(
     "options", [{}, {"method": "published"}, {"baseline": "block"}]
 )
-def test_a_newcomer_is_scored_and_forecast(rows, session, options):
-    _, events, _, test = session
+def test_a_newcomer_is_scored_and_forecast(rows, fitted, options):
+    _, events, _, test = fitted
     early = rows[(rows.time <= CUT) & (rows.source != "p7") & (rows.target != "p7")]
     train = dn.Events.from_frame(early, end=CUT)
     model = dn.CommunityHawkes(3, **options).fit(train)
@@ -99,8 +99,8 @@ def test_a_newcomer_is_scored_and_forecast(rows, session, options):
     assert "p7" not in model.labels_
 
 
-def test_the_communities_are_the_true_groups_and_the_fit_passes(session):
-    model, _, train, _ = session
+def test_the_communities_are_the_true_groups_and_the_fit_passes(fitted):
+    model, _, train, _ = fitted
     assert model.compare({f"p{i}": x for i, x in enumerate(TRUTH.labels)}).ari > 0.9
     assert dn.hawkes.goodness_of_fit(model.residuals(train), 0.999).passed
     assert model.predictive_checks(train, 39).tail_probability["burstiness"] > 0.05
@@ -121,6 +121,6 @@ def test_the_communities_are_the_true_groups_and_the_fit_passes(session):
         (lambda m, e: m.log_likelihood(dn.Events(["p1"], ["p2"], [1.0])), "dates"),
     ],
 )
-def test_mistakes_get_an_error_that_names_them(session, call, message):
+def test_mistakes_get_an_error_that_names_them(fitted, call, message):
     with pytest.raises(ValueError, match=message):
-        call(*session[:2])
+        call(*fitted[:2])
