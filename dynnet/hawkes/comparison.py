@@ -96,7 +96,7 @@ def _paired_table(both: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series, Any]:
         [np.argsort(x)[c] for x, c in zip(order, codes, strict=True)],
     )
 
-# %% ../../nbs/hawkes/comparison.ipynb #df267e71
+# %% ../../nbs/hawkes/comparison.ipynb #d3d8bbb6
 def compare_labels(
     labels: pd.Series | Mapping[Any, Any], other: pd.Series | Mapping[Any, Any]
 ) -> LabelComparison:
@@ -135,7 +135,7 @@ def compare_labels(
         second.index.delete(place[place >= 0]),
     )
 
-# %% ../../nbs/hawkes/comparison.ipynb #345c6796
+# %% ../../nbs/hawkes/comparison.ipynb #efb0c752
 @claim("Comparison", "The ARI and the movers equal those found by enumeration")
 def check_comparison(rng: np.random.Generator) -> tuple[float, float]:
     first = rng.permutation(40) % 4

@@ -14,7 +14,7 @@ from scipy.special import xlogy
 
 from ..data.events import Events
 from .exposure import total_exposure
-from .likelihood import Attribution, attribute
+from .likelihood import Attribution, attribute, require_same_network
 from .model import HawkesParameters, community_totals
 from .pairs import Pairs, group_by_pair
 from ..tools.claims import claim
@@ -55,7 +55,7 @@ def node_counts(
     _add_by_node(pairs.first, pairs.second, values, labels.astype(np.int32), totals)
     return totals
 
-# %% ../../nbs/hawkes/em.ipynb #65defd2b
+# %% ../../nbs/hawkes/em.ipynb #6a208879
 @dataclass(frozen=True, eq=False)
 class Expectations:
     """The totals in :eq:`eq-em-q`, and the parameters at which they were taken.
@@ -88,16 +88,15 @@ def collect(pairs: Pairs, model: HawkesParameters, found: Attribution) -> Expect
     labels, duration = model.labels, total_exposure(pairs.windows, None)
     immigrants = node_counts(pairs, found.immigrants, labels, model.n_communities)[:, 0]
     # Each event is an immigrant or a child; both ends of a pair hold its immigrants.
-    from_baseline = community_totals(labels, immigrants) / (
-        1 + np.eye(len(model.decay))
-    )
+    ends = 1 + np.eye(model.n_communities)
+    from_baseline = community_totals(labels, immigrants) / ends
     offspring, delay = found.offspring[..., 0], found.delay[..., 0]
     at_home = np.arange(model.n_nodes), labels
     immigrants[at_home] += model.sending[at_home] ** 2 * duration
     counts = from_baseline + offspring
     return Expectations(immigrants, offspring, delay, counts, duration, model)
 
-# %% ../../nbs/hawkes/em.ipynb #6a208879
+# %% ../../nbs/hawkes/em.ipynb #44cd8540
 def e_step(events: Events, parameters: HawkesParameters) -> Expectations:
     """Sum the probabilities (S1.1), :eq:`eq-em-probabilities`, in linear time.
 
@@ -116,10 +115,7 @@ def e_step(events: Events, parameters: HawkesParameters) -> Expectations:
             "e_step takes the paper's model: undirected, with one timescale, and no "
             "cycle, spillover or additive baseline. For the others, use attribute."
         )
-    if events.n_nodes != parameters.n_nodes:
-        raise ValueError(
-            f"The events have {events.n_nodes} nodes, the model {parameters.n_nodes}."
-        )
+    require_same_network(events, parameters)
     pairs = group_by_pair(events)
     return collect(pairs, parameters, attribute(pairs, parameters))
 
@@ -140,7 +136,7 @@ def q_function(expected: Expectations, parameters: HawkesParameters) -> float:
     blocks = xlogy(expected.offspring, jump) - decay * expected.delay
     return float(baseline + np.tril(blocks - expected.counts * jump / decay).sum())
 
-# %% ../../nbs/hawkes/em.ipynb #44cd8540
+# %% ../../nbs/hawkes/em.ipynb #a2d49231
 def m_step(expected: Expectations) -> HawkesParameters:
     """Maximise Q by the updates (S1.3), :eq:`eq-em-updates`.
 
@@ -162,7 +158,7 @@ def m_step(expected: Expectations) -> HawkesParameters:
     jump = decay * expected.offspring / expected.counts.clip(tiny)
     return HawkesParameters.undirected(before.labels, popularity, jump, decay)
 
-# %% ../../nbs/hawkes/em.ipynb #a2d49231
+# %% ../../nbs/hawkes/em.ipynb #2dfcbc34
 def small_network(rng: np.random.Generator) -> tuple[Events, HawkesParameters]:
     """Draw 7 nodes with tied events, and unrelated parameters, for checks.
 
@@ -211,15 +207,14 @@ def literal_q(events: Events, old: HawkesParameters, new: HawkesParameters) -> f
         baseline = new.sending[i, b] * new.sending[j, a]
         jump, decay = new.jump[a, b, 0], new.decay[a, b, 0]
         value += immigrant.sum() * np.log(baseline) - baseline * duration
-        value += (child * (np.log(jump) - decay * lags)).sum() - len(
-            lags
-        ) * jump / decay
+        children = (child * (np.log(jump) - decay * lags)).sum()
+        value += children - len(lags) * jump / decay
     for i in range(new.n_nodes):
         was, now = old.sending[i, old.labels[i]], new.sending[i, new.labels[i]]
         value += duration * (was**2 * np.log(now) - now**2 / 2)
     return float(value)
 
-# %% ../../nbs/hawkes/em.ipynb #dd8b5911
+# %% ../../nbs/hawkes/em.ipynb #d6476a4e
 @claim("S1.1", "The linear-time E-step equals the sums of all probabilities")
 def check_e_step(rng: np.random.Generator) -> tuple[float, float]:
     events, model = small_network(rng)

@@ -53,11 +53,8 @@ def _block_events(fit: Fit, labels: Ints) -> Ints:
         else 0 * a
     )
     counts = np.bincount(a * size + b, pairs.counts - back, size**2)
-    return (
-        (counts + np.bincount(b * size + a, back, size**2))
-        .astype(int)
-        .reshape(size, size)
-    )
+    counts += np.bincount(b * size + a, back, size**2)
+    return counts.astype(int).reshape(size, size)
 
 
 def _tidy(solution: Solution) -> dict[str, Any]:
@@ -95,10 +92,8 @@ class _Results(FittedHawkes):
         model, index = parameters, nodes.rename("node")
         self.parameters_, self.nodes_, self.clock_ = model, nodes, clock
         self._newcomer, self._block_events = newcomer, block_events
-        self.n_communities_, self.n_timescales_ = (
-            model.n_communities,
-            model.n_timescales,
-        )
+        self.n_communities_ = model.n_communities
+        self.n_timescales_ = model.n_timescales
         columns = pd.RangeIndex(model.n_communities, name="community")
         self.labels_ = pd.Series(model.labels.astype(int), index, name="community")
         self.membership_ = pd.DataFrame(membership, index, columns)

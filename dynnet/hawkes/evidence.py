@@ -43,10 +43,8 @@ def graph_evidence(tally: Tally, baseline: str, two_rates: bool = False) -> floa
     >>> graph_evidence(split, "popularity") > graph_evidence(whole, "popularity")
     True
     """
-    strengths, size = (
-        BaselineStrengths.estimate(tally, baseline, two_rates),
-        len(tally.sizes),
-    )
+    strengths = BaselineStrengths.estimate(tally, baseline, two_rates)
+    size = len(tally.sizes)
     worth = (1 + strengths.shares) / (max(tally.degrees.mean(), 1) + strengths.shares)
     directed = tally.counts.shape[1] > 1
     weight = worth * (1 if directed else np.tri(size) - np.eye(size) / 2)
@@ -96,9 +94,9 @@ def _kernel_price(fit: Fit) -> float:
         each = _price(
             counts, rates * exposure, mean * exposure, estimate_strengths(fit)[1]
         )
-        once = np.tri(size)[..., None] + np.tri(size, k=-1).T[
-            ..., None
-        ] * model.directed * np.array([1, 1, 0])
+        # With direction, (a, b) and (b, a) have their own m and r, but one beta.
+        upper = np.tri(size, k=-1).T[..., None] * model.directed * np.array([1, 1, 0])
+        once = np.tri(size)[..., None] + upper
         price += (each.sum(axis=2) * once * by_block).sum()
     return float(price)
 

@@ -86,7 +86,7 @@ def _find_parents(line: Floats, points: Floats) -> Ints:
         found[row] = parent
     return found
 
-# %% ../../nbs/hawkes/families.ipynb #d8b6d765
+# %% ../../nbs/hawkes/families.ipynb #5854cc2d
 @kernel
 def _bear(
     parents: Rows, offspring: Offspring, line: Floats, noise: Floats, edges: Floats
@@ -113,7 +113,7 @@ def _bear(
         kept += 1 - (before & 1)
     return source[:kept], target[:kept], time[:kept]
 
-# %% ../../nbs/hawkes/families.ipynb #7fd0911d
+# %% ../../nbs/hawkes/families.ipynb #0592d234
 _BYTES_PER_EVENT = 64  # 16 for the event; the rest for spare room and copies
 _REMEDY = (
     "Shorten the duration. With a branching ratio of 1 or more the process explodes:"
@@ -151,7 +151,7 @@ class Budget:
             if self._spent > self._limit:
                 refuse_events(self._spent)
 
-# %% ../../nbs/hawkes/families.ipynb #0592d234
+# %% ../../nbs/hawkes/families.ipynb #3c57ec9f
 def _edges(window: Events) -> Floats:
     """Return times at which observation is switched on and off, in turn."""
     return np.concatenate([[window.start], window.gaps.ravel(), [window.end]])
@@ -179,7 +179,7 @@ def join_rows(pieces: Iterable[Rows]) -> Rows:
     source, target, time = map(np.concatenate, zip(*pieces, strict=True))
     return source, target, time
 
-# %% ../../nbs/hawkes/families.ipynb #577231ca
+# %% ../../nbs/hawkes/families.ipynb #3c492ca8
 def grow_families(
     rows: Rows,
     offspring: Offspring,
@@ -217,7 +217,7 @@ def grow_families(
         generations.append(rows := children)
     return generations
 
-# %% ../../nbs/hawkes/families.ipynb #a187ac4d
+# %% ../../nbs/hawkes/families.ipynb #f6c535ca
 def children_of_history(
     offspring: Offspring,
     history: Events | None,
@@ -254,7 +254,7 @@ def children_of_history(
         found.append((j, i, born[seen]) if reply else (i, j, born[seen]))
     return join_rows(found)
 
-# %% ../../nbs/hawkes/families.ipynb #a602a461
+# %% ../../nbs/hawkes/families.ipynb #d6a733fd
 def mean_family_size(model: HawkesParameters, duration: float) -> Floats:
     """Solve :eq:`eq-families-mean` for each block; an overflow gives infinity.
 
@@ -282,7 +282,7 @@ def mean_family_size(model: HawkesParameters, duration: float) -> Floats:
         sizes = expm(system * duration)[..., -1, -2]
     return np.where(np.isfinite(sizes), sizes, np.inf)
 
-# %% ../../nbs/hawkes/families.ipynb #88c625b8
+# %% ../../nbs/hawkes/families.ipynb #41b00a1c
 def refuse_explosion(
     model: HawkesParameters, window: Events, source: Ints, target: Ints, counts: Any
 ) -> None:

@@ -49,10 +49,8 @@ def _from_vector(
 ) -> HawkesParameters:
     values, new = np.exp(vector), dict[str, Any]()
     for name, array in _free_arrays(problem, like).items():
-        new[name], values = (
-            values[: array.size].reshape(array.shape)[()],
-            values[array.size :],
-        )
+        new[name] = values[: array.size].reshape(array.shape)[()]
+        values = values[array.size :]
     new.setdefault("receiving", new["sending"])
     new["cycle"] = like.cycle and replace(like.cycle, profile=new["cycle"])
     return replace(like, **new)

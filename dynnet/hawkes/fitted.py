@@ -136,10 +136,8 @@ class _Matching(BaseEstimator):  # type: ignore[misc]
         if events.clock == self.clock_ and events.nodes.equals(self.nodes_):
             return events, model
         if events not in _matched or _matched[events][0] is not model:
-            _matched[events] = (
-                model,
-                self._match(events, _with_ids(self.nodes_, events.nodes)),
-            )
+            everyone = _with_ids(self.nodes_, events.nodes)
+            _matched[events] = model, self._match(events, everyone)
         return _matched[events][1]
 
 # %% ../../nbs/hawkes/fitted.ipynb #39479af1
@@ -160,10 +158,8 @@ class _Scoring(_Matching):
             return log_likelihood(test, model, self.n_jobs) / len(test)
         require_events(history, "history")
         nodes = _with_ids(test.nodes, history.nodes)
-        (past, model), (test, _) = (
-            self._match(history, nodes),
-            self._match(events, nodes),
-        )
+        past, model = self._match(history, nodes)
+        test, _ = self._match(events, nodes)
         whole, before = (
             log_likelihood(x, model, self.n_jobs) for x in (_joined(past, test), past)
         )
@@ -196,7 +192,7 @@ class _Scoring(_Matching):
             other = pd.Series(other, self.nodes_)
         return compare_labels(self.labels_, other)
 
-# %% ../../nbs/hawkes/fitted.ipynb #0933645d
+# %% ../../nbs/hawkes/fitted.ipynb #ad0e73eb
 class FittedHawkes(_Scoring):
     """What a fitted `CommunityHawkes` can do with the user's ids and times.
 
@@ -253,10 +249,8 @@ class FittedHawkes(_Scoring):
             if at is None
             else self.clock_.to_number(at)
         )
-        query, nodes = (
-            (events, model, begin, self.clock_.to_duration(horizon)),
-            events.nodes,
-        )
+        query = events, model, begin, self.clock_.to_duration(horizon)
+        nodes = events.nodes
         if top is not None:
             i, j, chance = top_pairs(*query, top)
         elif pairs is not None:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .exposure import Cycle
-from .likelihood import random_example
-from .model import HawkesParameters, community_totals
+from .likelihood import baselines_with_loops, random_example
+from .model import HawkesParameters
 from ..tools.claims import claim
 from ..tools.compile import Floats, inlined, kernel
 
@@ -49,7 +49,7 @@ class Cells(NamedTuple):
     observed: Floats
     exposure: Floats
 
-# %% ../../nbs/hawkes/horizon.ipynb #4d21c749
+# %% ../../nbs/hawkes/horizon.ipynb #0b1c4601
 def cut_horizon(
     model: HawkesParameters, gaps: Floats, at: float, horizon: float
 ) -> Cells:
@@ -81,7 +81,7 @@ def cut_horizon(
     exposure = np.diff(cycle_integral(cycle, np.append(0, width.cumsum())))
     return Cells(width, seen, exposure.clip(0) * seen)
 
-# %% ../../nbs/hawkes/horizon.ipynb #064bef94
+# %% ../../nbs/hawkes/horizon.ipynb #5533edac
 @inlined
 def _shares(rate: float) -> tuple[float, float]:
     arriving = -np.expm1(-rate)
@@ -116,7 +116,7 @@ def _solve_backwards(cells: Cells, level: Floats, table: Floats, out: Floats) ->
             out[size + s] += arriving[s] * (chance - out[size + s])
         out[-1] += level[cell] * chance
 
-# %% ../../nbs/hawkes/horizon.ipynb #1bd01309
+# %% ../../nbs/hawkes/horizon.ipynb #3c81a8f1
 def hit_chances(
     model: HawkesParameters, cells: Cells, level: Floats
 ) -> tuple[Floats, Floats, Floats]:
@@ -143,7 +143,7 @@ def hit_chances(
         _solve_backwards(cells, level, np.ascontiguousarray(tables[block]), out[block])
     return out[..., :size], out[..., size:-1], out[..., -1]
 
-# %% ../../nbs/hawkes/horizon.ipynb #da57cbf1
+# %% ../../nbs/hawkes/horizon.ipynb #0d0f8a14
 @claim("Horizon", "The chance of a reply solves its differential equation")
 def check_hit_chances(rng: np.random.Generator) -> tuple[float, float]:
     from scipy.integrate import solve_ivp
@@ -165,7 +165,7 @@ def check_hit_chances(rng: np.random.Generator) -> tuple[float, float]:
     found = np.hstack([x[0, 1] for x in hit_chances(model, cells, cells.width)])
     return float(abs(found / exact[:, -1] - 1).max()), 2e-4
 
-# %% ../../nbs/hawkes/horizon.ipynb #94192745
+# %% ../../nbs/hawkes/horizon.ipynb #fa9bd7a5
 _EXPLODED = 1e100  # in place of infinity, which a zero baseline would turn into NaN
 
 
@@ -189,7 +189,7 @@ def _solve_blocks(tables: Floats, shares: Floats, state: Floats, terms: Floats) 
             exploded = 0.0 if idle else _EXPLODED
             terms[k + 2, a, b] = total / determinant if stable else exploded
 
-# %% ../../nbs/hawkes/horizon.ipynb #d01322bc
+# %% ../../nbs/hawkes/horizon.ipynb #465bdbb6
 @kernel
 def _solve_forwards(
     cells: Cells,
@@ -224,15 +224,11 @@ def _solve_forwards(
             state[a, b, s] *= 1 - shares[0, a, b, s]
             state[a, b, s] += seen * shares[1, a, b, s] * born
 
-# %% ../../nbs/hawkes/horizon.ipynb #465bdbb6
+# %% ../../nbs/hawkes/horizon.ipynb #15b5ed4f
 def _block_baselines(model: HawkesParameters) -> Floats:
     size, nodes = model.n_communities, np.arange(model.n_nodes)
-    sent = community_totals(model.labels, model.sending)
-    received = community_totals(model.labels, model.receiving).T
     sizes = np.bincount(model.labels, minlength=size)
-    totals = (
-        sent * sizes + received * sizes[:, None] if model.additive else sent * received
-    )
+    totals = baselines_with_loops(model)
     totals -= np.diag(np.bincount(model.labels, model.baseline(nodes, nodes), size))
     totals[np.diag(sizes == 1)] = 0  # exactly: a lone node has no pair
     return np.asarray(totals.clip(0) / (2 - model.directed))
@@ -266,7 +262,7 @@ def expected_path(
     )
     return out[0], out[1]
 
-# %% ../../nbs/hawkes/horizon.ipynb #15b5ed4f
+# %% ../../nbs/hawkes/horizon.ipynb #0ca8c006
 @claim("Horizon", "The expected path sums to the exact mean count")
 def check_expected_path(rng: np.random.Generator) -> tuple[float, float]:
     (own, reply, spillover), ones = rng.uniform(0.1, 0.3, 3), np.ones((2, 2, 1))

@@ -123,9 +123,8 @@ def block_information(pairs: Pairs, model: HawkesParameters) -> tuple[Floats, Fl
     unknown = _baseline_slopes(pairs, model, ends, block, shares / intensity)
     information = _products_by_block(_regress_out(slopes, unknown), block, size**2)
     sums = np.array([np.bincount(block, row, size**2) for row in slopes], float).T
-    return information.reshape(size, size, count, count), sums.reshape(
-        size, size, count
-    )
+    shape = size, size, count
+    return information.reshape(*shape, count), sums.reshape(shape)
 
 # %% ../../nbs/hawkes/information.ipynb #c8d302ce
 def offspring_slopes(pairs: Pairs, model: HawkesParameters) -> Floats:

@@ -10,7 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..data.events import Events
-from .likelihood import log_likelihood, random_example, total_baseline
+from dynnet.hawkes.likelihood import (
+    log_likelihood,
+    random_example,
+    require_same_network,
+    total_baseline,
+)
 from .model import HawkesParameters
 from .pairs import Pairs, group_by_pair
 from ..tools.claims import claim
@@ -78,12 +83,8 @@ def checked_pairs(events: Events, model: HawkesParameters, *nodes: ArrayLike) ->
     Traceback (most recent call last):
     ValueError: Node numbers must be whole numbers from 0 to 5.
     """
+    require_same_network(events, model)
     last = model.n_nodes - 1
-    if (events.n_nodes - 1, events.directed) != (last, model.directed):
-        raise ValueError(
-            f"These events ({events.n_nodes} nodes, directed={events.directed}) do not "
-            f"belong to this model ({last + 1} nodes, directed={model.directed})."
-        )
     for codes in map(np.asarray, nodes):
         whole = codes.dtype.kind in "iu"
         if codes.size and not (whole and 0 <= codes.min() <= codes.max() <= last):

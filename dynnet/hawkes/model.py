@@ -154,7 +154,7 @@ class HawkesParameters:
         _check_arrays(self)
         _check_symmetries(self)
 
-# %% ../../nbs/hawkes/model.ipynb #a35be5c0
+# %% ../../nbs/hawkes/model.ipynb #2f4718cc
 def _check_arrays(model: HawkesParameters) -> None:
     if model.decay.ndim != 3:
         raise ValueError(f"decay must have shape (K, K, S), not {model.decay.shape}.")

@@ -59,10 +59,8 @@ class _Hazards:
         self.model, self.ends = model, np.array([pairs.first, pairs.second], np.int64)
         labels, size = model.labels.astype(int)[self.ends], model.n_communities
         blocks = labels * size + labels[::-1]
-        pending, cells = (
-            _pending(pairs, model, at, blocks),
-            cut_horizon(model, gaps, at, span),
-        )
+        pending = _pending(pairs, model, at, blocks)
+        cells = cut_horizon(model, gaps, at, span)
         level = cells.exposure
         if model.spillover:
             totals = [np.bincount(blocks.ravel(), x.ravel(), size**2) for x in pending]
@@ -92,7 +90,7 @@ class _Hazards:
             hazard += self.history[direction, pair] * (known[pair] == wanted)
         return hazard
 
-# %% ../../nbs/hawkes/prediction.ipynb #7b99fd9a
+# %% ../../nbs/hawkes/prediction.ipynb #086ee7e7
 def event_probabilities(
     events: Events,
     parameters: HawkesParameters,
@@ -141,7 +139,7 @@ def probability_matrix(
     matrix[source, target] = -np.expm1(-hazards.of(source, target))
     return matrix
 
-# %% ../../nbs/hawkes/prediction.ipynb #e5978904
+# %% ../../nbs/hawkes/prediction.ipynb #ba98e47d
 def _copies(rng: np.random.Generator) -> tuple[Events, HawkesParameters]:
     model, labels = random_example(rng, directed=True)[1], np.arange(200) // 100
     rates = np.array([[0, 0.1], [0.3, 0]])[labels]
@@ -150,9 +148,8 @@ def _copies(rng: np.random.Generator) -> tuple[Events, HawkesParameters]:
     i, j = np.divmod(np.arange(10_000), 100)
     rows = np.r_[i, j + 100], np.r_[j + 100, i], np.repeat([-4.0, -0.2], 10_000)
     window: dict[str, Any] = {"start": -5, "end": 9, "gaps": [(1, 2)]}
-    return Events.from_codes(
-        *rows, nodes=pd.RangeIndex(200), directed=True, **window
-    ), model
+    events = Events.from_codes(*rows, nodes=pd.RangeIndex(200), directed=True, **window)
+    return events, model
 
 
 @claim("Prediction", "Forecasts equal the frequencies in simulated futures")
@@ -166,7 +163,7 @@ def check_probabilities(rng: np.random.Generator) -> tuple[float, float]:
     errors = (shares - chances) / np.sqrt(chances * (1 - chances) / 10_000)
     return float(abs(errors).max()), 5.0  # standard errors
 
-# %% ../../nbs/hawkes/prediction.ipynb #0da3d5c6
+# %% ../../nbs/hawkes/prediction.ipynb #31c8b948
 def _strips(
     model: HawkesParameters, nodes: Ints, b: int
 ) -> tuple[list[Ints], Floats, Floats]:
@@ -191,7 +188,7 @@ def _tiles(hazards: _Hazards) -> list[tuple[float, Ints, Ints]]:
         tiles += [(x, rows[i], columns[j]) for (i, j), x in np.ndenumerate(bounds)]
     return sorted(tiles, key=lambda tile: -tile[0])
 
-# %% ../../nbs/hawkes/prediction.ipynb #3c7c1642
+# %% ../../nbs/hawkes/prediction.ipynb #11f1cac3
 def _keep_best(found: list[tuple[Ints, Floats]], top: int) -> tuple[Ints, Floats]:
     keys, hazard = map(np.concatenate, zip(*found, strict=True))
     if len(keys) > top:
@@ -224,7 +221,7 @@ def _search(hazards: _Hazards, top: int) -> tuple[Ints, Floats]:
         waiting += int(silent.sum())
     return _keep_best(found, top)
 
-# %% ../../nbs/hawkes/prediction.ipynb #11f1cac3
+# %% ../../nbs/hawkes/prediction.ipynb #bee8675b
 def top_pairs(
     events: Events, parameters: HawkesParameters, at: float, horizon: float, top: int
 ) -> tuple[Ints, Ints, Floats]:

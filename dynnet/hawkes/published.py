@@ -49,7 +49,7 @@ def _sweep(
         for b in range(size):
             totals[labels[i], b] += exposed[i, b]
 
-# %% ../../nbs/hawkes/published.ipynb #e9bda984
+# %% ../../nbs/hawkes/published.ipynb #7b12a3ca
 def _move_nodes(
     pairs: Pairs,
     found: Attribution,
@@ -70,7 +70,7 @@ def _move_nodes(
     _sweep(pairs.neighbours, np.array(sums), np.array(weights)[..., 0], nodes, labels)
     return labels
 
-# %% ../../nbs/hawkes/published.ipynb #564e9f0f
+# %% ../../nbs/hawkes/published.ipynb #2e07942b
 @claim("Algorithm 1", "The label sweep picks what a full evaluation of Q picks")
 def check_sweep(rng: np.random.Generator) -> tuple[float, float]:
     differences = 0
@@ -85,7 +85,7 @@ def check_sweep(rng: np.random.Generator) -> tuple[float, float]:
         differences += int((fast != labels).sum())
     return differences, 0
 
-# %% ../../nbs/hawkes/published.ipynb #a3d91393
+# %% ../../nbs/hawkes/published.ipynb #59e89ceb
 _MAX_ITERATIONS = 2000
 
 

@@ -47,15 +47,19 @@ def _baselines(pairs: Pairs, model: HawkesParameters) -> tuple[Floats, Floats]:
     return own, np.append(0, rows.cumsum())[i] + _part_of_row(model, i, j)
 
 
+def _stretch_of(pairs: Pairs, times: Floats) -> Any:
+    return pairs.windows[1:, 0].searchsorted(times, "right").astype(np.uint32)
+
+
 def _exposure_until(pairs: Pairs, model: HawkesParameters, times: Floats) -> Floats:
     edges = cycle_integral(model.cycle, pairs.windows)
     skipped = edges[:, 0] - np.append(0, np.diff(edges).cumsum()[:-1])
-    stretch = pairs.windows[1:, 0].searchsorted(times, "right")
+    stretch = _stretch_of(pairs, times)
     return np.asarray(cycle_integral(model.cycle, times) - skipped[stretch])
 
 # %% ../../nbs/hawkes/residuals.ipynb #5ac676f6
 def _observed_share(pairs: Pairs, times: Floats, decay: Floats, block: Ints) -> Floats:
-    stretch: Any = pairs.windows[1:, 0].searchsorted(times, "right").astype(np.uint32)
+    stretch = _stretch_of(pairs, times)
     lost, late = np.array(lost_share(pairs.windows, decay)), np.empty((2, len(times)))
     share_the_future(
         times, block.astype(np.uint32), stretch, pairs.windows, decay, lost, late
@@ -74,9 +78,8 @@ def _spent(
     pending = carry(np.exp(-rate * lag), weight)[tied - 1]
     pending *= np.exp(-rate * (lag[tied] + times - time).clip(0))
     total = np.append(0, (weight * _observed_share(pairs, time, decay, block)).cumsum())
-    return total[tied] - pending * _observed_share(pairs, times, decay, block), total[
-        -1
-    ]
+    unspent = pending * _observed_share(pairs, times, decay, block)
+    return total[tied] - unspent, total[-1]
 
 # %% ../../nbs/hawkes/residuals.ipynb #f09f8363
 def _positions(pairs: Pairs, model: HawkesParameters, times: Floats) -> Floats:
@@ -99,9 +102,8 @@ def _positions(pairs: Pairs, model: HawkesParameters, times: Floats) -> Floats:
     offspring = model.branching + model.reciprocal.swapaxes(0, 1)
     for s in range(model.n_timescales):
         weight, decay = offspring[..., s].take(block), model.decay[..., s].flatten()
-        position += _spent(
-            pairs, weight.astype(float), decay.astype(float), block, times
-        )[0]
+        weight, decay = weight.astype(float), decay.astype(float)
+        position += _spent(pairs, weight, decay, block, times)[0]
     return np.asarray(position)
 
 # %% ../../nbs/hawkes/residuals.ipynb #a1315c8c

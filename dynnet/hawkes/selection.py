@@ -82,7 +82,7 @@ def _fit_and_judge(fit_size: FitSize, guide: Fit, size: int) -> tuple[Fit, Row]:
     fit = fit_size(guide, size)
     return fit, criteria(fit)
 
-# %% ../../nbs/hawkes/selection.ipynb #ba62a8db
+# %% ../../nbs/hawkes/selection.ipynb #30e8eb46
 def choose_size(
     fit_size: FitSize,
     guide: Fit,

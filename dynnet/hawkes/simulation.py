@@ -42,7 +42,7 @@ class _Runs(NamedTuple):
     cumulative: Floats
     node: Ints  # the receiver that each cell stands for
 
-# %% ../../nbs/hawkes/simulation.ipynb #c2fed5e7
+# %% ../../nbs/hawkes/simulation.ipynb #b8477d56
 def _spans(sizes: Ints, directed: bool) -> Iterator[tuple[int, Ints, Ints]]:
     """Yield each community, with the bounds of a run in it for each sorted node."""
     place = np.arange(sizes.sum())
@@ -79,7 +79,7 @@ def _draw_runs(
     node = np.tile(np.append(order, 0).astype(np.int32), len(terms) * size)
     return _Runs(sender, first, stop, counts.cumsum(), cumulative, node), rate.cumsum()
 
-# %% ../../nbs/hawkes/simulation.ipynb #35a10825
+# %% ../../nbs/hawkes/simulation.ipynb #af8b4edf
 @kernel
 def _pick_pairs(
     runs: _Runs, run: int, number: int, uniform: Floats, source: Ints, target: Ints
@@ -123,7 +123,7 @@ def _immigrants(
     kept = rng.uniform(0, cycle.profile.max(), size) < cycle.at(time)
     return source[kept], target[kept], time[kept]
 
-# %% ../../nbs/hawkes/simulation.ipynb #fee00fe5
+# %% ../../nbs/hawkes/simulation.ipynb #383d3ec0
 def _spill(
     model: HawkesParameters,
     runs: _Runs,
@@ -146,7 +146,7 @@ def _spill(
     _pick_pairs(singles, 0, 0, rng.random(len(run)), source, target)
     return source, target, time
 
-# %% ../../nbs/hawkes/simulation.ipynb #6493f6a6
+# %% ../../nbs/hawkes/simulation.ipynb #106dfaca
 def _empty_window(
     model: HawkesParameters, duration: Any, history: Any, **given: Any
 ) -> Events:
@@ -178,7 +178,7 @@ def _empty_window(
         raise ValueError(f"The duration must be positive and finite, not {duration}.")
     return Events.from_codes([], [], [], directed=model.directed, end=end, **window)
 
-# %% ../../nbs/hawkes/simulation.ipynb #106dfaca
+# %% ../../nbs/hawkes/simulation.ipynb #72d2058b
 def simulate(
     parameters: HawkesParameters,
     duration: float,

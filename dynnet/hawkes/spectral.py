@@ -87,7 +87,6 @@ def _unit(rows: Floats) -> Floats:
 
 def _fill_empty(labels: Ints, count: int, rng: np.random.Generator) -> Ints:
     for empty in np.setdiff1d(np.arange(min(count, len(labels))), labels):
-        labels[rng.choice(np.flatnonzero(labels == np.bincount(labels).argmax()))] = (
-            empty
-        )
+        largest = np.flatnonzero(labels == np.bincount(labels).argmax())
+        labels[rng.choice(largest)] = empty
     return labels

@@ -39,7 +39,7 @@ def _pursue(gram: Floats, nodes: Ints, n_terms: int) -> tuple[Ints, Floats]:
     triangle[:, steps, steps] += triangle[:, steps, steps] == 0  # unused: weight 0
     return picked, np.linalg.solve(triangle, products[batch, :, nodes, None])[..., 0]
 
-# %% ../../nbs/hawkes/ssc.ipynb #d469e394
+# %% ../../nbs/hawkes/ssc.ipynb #684e3626
 def sparse_representation(counts: Any, n_terms: int) -> Any:
     """Solve :eq:`eq-ssc-representation` by OMP, on columns scaled to length 1.
 
@@ -78,7 +78,7 @@ def sparse_representation(counts: Any, n_terms: int) -> Any:
         np.add.at(weights, (picked, nodes[:, None]), values)
     return sparse.csr_array(weights)
 
-# %% ../../nbs/hawkes/ssc.ipynb #c951d6ae
+# %% ../../nbs/hawkes/ssc.ipynb #dd0d2ffa
 def ssc_labels(
     counts: Any, n_communities: int, rng: Seed = 0, n_terms: int | None = None
 ) -> Ints:
