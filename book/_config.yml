@@ -70,17 +70,24 @@ sphinx:
       navbar_persistent: []
       show_navbar_depth: 0
       use_fullscreen_button: false
+    latex_use_xindy: false
     latex_domain_indices: false
     latex_elements:
       papersize: a4paper
       extraclassoptions: openany,oneside
       figure_align: H
+      makeindex: ""
       printindex: ""
       fontpkg: ""
       fncychap: ""
       sphinxsetup: hmargin=2.3cm, vmargin=2.5cm, verbatimforcewraps
       fvset: \fvset{fontsize=\footnotesize}
       preamble: |
+        \usepackage{tocloft}
+        \setlength{\cftchapnumwidth}{2.5em}
+        \setlength{\cftbeforechapskip}{0.2em}
+        \renewcommand{\cftchapfont}{\normalfont}
+        \renewcommand{\cftchappagefont}{\normalfont}
         \setcounter{tocdepth}{0}
         \AtBeginEnvironment{longtable}{\footnotesize}
         % The bibliography page has opened its chapter already.

@@ -10,26 +10,22 @@ FLAGS += ["--disable-component-update", "--disable-sync", "--no-first-run"]
 
 
 @pytest.fixture(scope="session")
-def browser():
-    chromium = shutil.which("chromium")
+def phone():
+    """One phone-sized tab with no network, and a list of what went wrong in it."""
+    chromium, faults = shutil.which("chromium"), []
     assert chromium, "The browser tests need chromium on PATH."
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+        browser = playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+        tab = browser.new_page(viewport={"width": 390, "height": 800}, offline=True)
+        tab.on("pageerror", lambda error: faults.append(f"script error: {error}"))
+        tab.on("requestfailed", lambda request: faults.append(f"lost: {request.url}"))
+        yield tab, faults
 
 
 @pytest.fixture
-def page(browser):
-    """A phone-sized page. Script errors and requests for remote files fail the test."""
-    faults = []
-
-    def refuse(route):
-        faults.append(f"needs the network: {route.request.url}")
-        route.abort()
-
-    with browser.new_context(viewport={"width": 390, "height": 800}) as context:
-        context.route(lambda url: not url.startswith("file:"), refuse)
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(f"script error: {error}"))
-        page.on("requestfailed", lambda request: faults.append(f"lost: {request.url}"))
-        yield page
+def page(phone):
+    """That tab. A script error, or a file that cannot be loaded, fails the test."""
+    tab, faults = phone
+    faults.clear()
+    yield tab
     assert faults == []

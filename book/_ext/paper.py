@@ -40,6 +40,11 @@ def typeset_frames(app: Sphinx, docname: str, source: list[str]) -> None:
         return
     notebook = nbformat.reads(source[0], 4)
     for cell in notebook.cells:
+        # Paper cannot fold code away, and that of the front matter teaches nothing.
+        if docname.startswith("book/") and "hide-input" in cell.metadata.get(
+            "tags", []
+        ):
+            cell.metadata.tags.append("remove-input")
         for data in (output.get("data", {}) for output in cell.get("outputs", [])):
             page = BeautifulSoup(data.get("text/html", ""), "html.parser")
             if page.thead and not page.pre:
@@ -53,7 +58,10 @@ def share_width(app: Sphinx, doctree: nodes.document) -> None:
     if app.builder.format != "latex":
         return
     for table in doctree.findall(nodes.table):
-        rows = [[entry.astext() for entry in row] for row in table.findall(nodes.row)]
+        rows = [
+            [re.sub(r"\\[a-zA-Z]+|[{}^]", "", entry.astext()) for entry in row]
+            for row in table.findall(nodes.row)
+        ]
         for spec, *texts in zip(table.findall(nodes.colspec), *rows, strict=False):
             word = max(map(len, " ".join(texts).split()), default=0)
             spec["colwidth"] = 3 + word + min(max(map(len, texts)) - word, 60) // 4
