@@ -68,7 +68,7 @@ def turn_matrix(matrix: Floats, rotation: Floats) -> Floats:
     >>> turn_matrix(np.diag([0.9, 0.5]), np.array([[0.0, 1.0], [1.0, 0.0]])).diagonal()
     array([0.5, 0.9])
     """
-    return np.asarray(rotation.mT @ matrix @ rotation)
+    return rotation.mT @ matrix @ rotation
 
 # %% ../../nbs/latent/alignment.ipynb #844bd8b4
 @claim(
@@ -112,12 +112,13 @@ def _consensus(positions: Floats, present: Bools) -> Floats:
         centres = waves.sum(1, keepdims=True) / here.sum(1, keepdims=True).clip(1)
         return np.asarray((waves - centres) * here).reshape(rows.shape)
 
-    target = centred(sample[-1])
+    target: Floats = centred(sample[-1])
     for _ in range(2):
         turned = map(np.matmul, sample, _turns(sample, target))
         target = centred(np.asarray(sum(turned)) / len(sample))
     target = target @ np.linalg.eigh(target.T @ target).eigenvectors[:, ::-1]
-    return np.where((target**3).sum(axis=0) < 0, -target, target)
+    target[:, (target**3).sum(axis=0) < 0] *= -1
+    return target
 
 # %% ../../nbs/latent/alignment.ipynb #46c5c765
 def align_draws(
