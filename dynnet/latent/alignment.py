@@ -112,13 +112,12 @@ def _consensus(positions: Floats, present: Bools) -> Floats:
         centres = waves.sum(1, keepdims=True) / here.sum(1, keepdims=True).clip(1)
         return np.asarray((waves - centres) * here).reshape(rows.shape)
 
-    target: Floats = centred(sample[-1])
+    target = centred(sample[-1])
     for _ in range(2):
         turned = map(np.matmul, sample, _turns(sample, target))
         target = centred(np.asarray(sum(turned)) / len(sample))
     target = target @ np.linalg.eigh(target.T @ target).eigenvectors[:, ::-1]
-    target[:, (target**3).sum(axis=0) < 0] *= -1
-    return target
+    return np.asarray(np.where((target**3).sum(axis=0) < 0, -target, target))
 
 # %% ../../nbs/latent/alignment.ipynb #46c5c765
 def align_draws(
