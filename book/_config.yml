@@ -51,7 +51,7 @@ sphinx:
     bibtex_default_style: plain
     mathjax3_config:
       chtml: {matchFontHeight: false, scale: 1.1}
-    smartquotes: false
+    smartquotes_action: De
     nb_merge_streams: true
     nb_render_markdown_format: myst
     myst_heading_anchors: 3
