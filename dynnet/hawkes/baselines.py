@@ -20,7 +20,7 @@ from dynnet.hawkes.shrinkage import (
 )
 from ..tools.compile import Floats, Ints
 
-BASELINES = ("popularity", "degree", "block", "additive")
+BASELINES: tuple[str, ...] = ("popularity", "degree", "block", "additive")
 FIXED = 1e6  # a strength that no data overcome
 
 # %% ../../nbs/hawkes/baselines.ipynb #1e0fa687
@@ -70,7 +70,7 @@ class Tally:
         """The prior mean of O, by :eq:`eq-baselines-blocks`."""
         sent, received = self.blocks.sum(axis=1) + 0.1, self.blocks.sum(axis=0) + 0.1
         by_chance = np.outer(sent, received) / sent.sum()
-        return by_chance * pooled_rates(self.blocks, by_chance, 1.0)
+        return np.asarray(by_chance * pooled_rates(self.blocks, by_chance, 1.0))
 
     def smooth_blocks(self, strength: float) -> Floats:
         """Return O, shrunk towards its prior mean."""

@@ -34,12 +34,12 @@ def allow_for_drift(fit: Fit) -> Fit:
     True
     """
     problem, strengths = fit.problem, estimate_strengths(fit)
-    cut = np.quantile(problem.pairs.time, 0.75, method="lower")
+    cut = float(np.quantile(problem.pairs.time, 0.75, method="lower"))
     early = replace(problem, pairs=_until(problem.pairs, cut))
     if np.diff(early.pairs.windows).sum() == 0:
         return fit
     model, best, best_score = fit.model, 1, -np.inf
-    for factor in 3 ** np.arange(6):
+    for factor in 1, 3, 9, 27, 81, 243:
         trial = converge(early, model, ROUGH, _firmer(strengths, factor))
         model = trial.model
         score = Fit.at(problem, model).found.log_likelihood - trial.found.log_likelihood

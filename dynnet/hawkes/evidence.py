@@ -48,8 +48,8 @@ def graph_evidence(tally: Tally, baseline: str, two_rates: bool = False) -> floa
     worth = (1 + strengths.shares) / (max(tally.degrees.mean(), 1) + strengths.shares)
     directed = tally.counts.shape[1] > 1
     weight = worth * (1 if directed else np.tri(size) - np.eye(size) / 2)
-    tables = tally.blocks, tally.blocks, tally.prior_blocks
-    price = _price(*(weight * table for table in tables), strengths.blocks).sum()
+    counts, prior = weight * tally.blocks, weight * tally.prior_blocks
+    price = _price(counts, counts, prior, strengths.blocks).sum()
     partition = gammaln(tally.sizes + 1).sum() + gammaln(size) + gammaln(size + 1)
     partition -= gammaln(len(tally.labels) + size)
     return float(

@@ -104,9 +104,8 @@ class Fit:
         """The same, limited to what the node's real events can support."""
         labels = self.model.labels
         supported = 3 * np.einsum("nrk->n", self._own_counts) + 1
-        return np.minimum(
-            self.expected_loops, supported * (np.bincount(labels) > 1)[labels]
-        )
+        has_company = (np.bincount(labels) > 1)[labels]
+        return np.asarray(np.minimum(self.expected_loops, supported * has_company))
 
     def tally_for(self, labels: Ints, size: int) -> Tally:
         """Add up this fit's baseline events under any labels."""
@@ -174,7 +173,7 @@ def _new_kernels(fit: Fit, strength: Floats) -> dict[str, Floats]:
 # %% ../../nbs/hawkes/exact.ipynb #0416c9d1
 def _new_spillover(fit: Fit) -> dict[str, float]:
     (caused, delay, parents, slope), model = fit.found.spilled, fit.model
-    delay = max(delay + model.spillover * slope, 0)
+    delay = np.maximum(delay + model.spillover * slope, 0)
     decay = shrunk_rates(caused, delay, np.array(model.spillover_decay), 0.5)
     caused = min(caused, fit.found.immigrants.sum() / 2)
     return {

@@ -41,7 +41,8 @@ class Cycle:
         size = len(self.profile)
         position = (np.asarray(times, float) - self.phase) * (size / self.period)
         # A time on a bin's edge belongs to that bin in every time unit.
-        return np.floor(position + 1e-9).astype(np.int64) % size
+        bins: Ints = np.floor(position + 1e-9).astype(np.int64) % size
+        return bins
 
     def at(self, times: ArrayLike) -> Floats:
         """Return g at each time."""

@@ -10,7 +10,7 @@ from scipy.optimize import brentq
 
 from ..data.clock import Clock
 from .model import HawkesParameters
-from ..tools.compile import Floats
+from ..tools.compile import Floats, Ints
 
 # %% ../../nbs/hawkes/findings.ipynb #b236727b
 def _offspring(model: HawkesParameters) -> Floats:
@@ -20,7 +20,7 @@ def _offspring(model: HawkesParameters) -> Floats:
 
 
 def community_table(
-    model: HawkesParameters, membership: Floats, block_events: Floats
+    model: HawkesParameters, membership: Floats, block_events: Ints
 ) -> pd.DataFrame:
     """Return a row for each community.
 
@@ -68,7 +68,7 @@ def _delays(model: HawkesParameters, weights: Floats, clock: Clock) -> list[str]
     ]
 
 
-def describe_model(model: HawkesParameters, block_events: Floats, clock: Clock) -> str:
+def describe_model(model: HawkesParameters, block_events: Ints, clock: Clock) -> str:
     """Return the findings in a few sentences, in the clock's units.
 
     Examples

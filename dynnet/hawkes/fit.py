@@ -41,7 +41,7 @@ def _free_arrays(problem: Problem, model: HawkesParameters) -> dict[str, Floats]
 
 def _to_vector(problem: Problem, model: HawkesParameters) -> Floats:
     arrays = _free_arrays(problem, model).values()
-    return np.log(np.concatenate([array.ravel() for array in arrays]))
+    return np.asarray(np.log(np.concatenate([array.ravel() for array in arrays])))
 
 
 def _from_vector(
@@ -63,7 +63,7 @@ def _precision(fit: Fit) -> Floats:
     behind |= {"sending": counts[:, 0], "receiving": counts[:, -1]}
     behind["cycle"] = fit.found.cycle_counts
     names = _free_arrays(fit.problem, fit.model)
-    return np.concatenate([behind[name].ravel() for name in names]) + 1e-3
+    return np.asarray(np.concatenate([behind[name].ravel() for name in names]) + 1e-3)
 
 # %% ../../nbs/hawkes/fit.ipynb #a2a2e16f
 def converge(
@@ -198,7 +198,8 @@ def example_fit() -> Fit:
 @claim("Exact fit", "Without priors, the fit ends where the likelihood has no slope")
 def check_fit(rng: np.random.Generator) -> tuple[float, float]:
     rates, ones = rng.uniform(0.2, 0.4, (2, 6, 2)), np.ones((2, 2, 1))
-    truth = HawkesParameters(np.arange(6) % 2, *rates, ones / 3, ones / 4, ones, True)
+    nodes = np.arange(6) % 2, rates[0], rates[1]
+    truth = HawkesParameters(*nodes, ones / 3, ones / 4, ones, True)
     events = simulate(truth, 400.0, rng, gaps=[(100, 101), (200, 230)])
     problem, none = Problem(group_by_pair(events)), 1e-9
     flat = BaselineStrengths(none, none, none, none), np.full((1, 3), none)
@@ -211,5 +212,6 @@ def check_fit(rng: np.random.Generator) -> tuple[float, float]:
         moved = (
             replace(model, **{name: values * (1 + h * turn)}) for h in (1e-5, -1e-5)
         )
-        slopes.append(np.subtract(*(log_likelihood(events, x) for x in moved)) / 2e-5)
+        up, down = (log_likelihood(events, x) for x in moved)
+        slopes.append((up - down) / 2e-5)
     return float(np.abs(slopes).max()), 0.01

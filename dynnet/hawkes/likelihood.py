@@ -87,8 +87,8 @@ def _describe_events(layout: Any, nodes: Any) -> Any:
     size, count = sending.shape[1], len(time)
     pair_of, blocks = np.zeros(count, np.uint32), np.empty((2, count), np.uint32)
     baseline, lag = np.empty(count), np.full(count, -1.0)
-    for pair in range(1, len(first)):
-        pair_of[np.uint64(offsets[pair] - offsets[0])] = 1
+    for later in range(1, len(first)):
+        pair_of[np.uint64(offsets[later] - offsets[0])] = 1
     for event in range(count - 1):
         opens = np.float64(pair_of[event + 1])
         lag[event + 1] = (time[event + 1] - time[event]) * (1 - opens) - opens
@@ -200,7 +200,8 @@ def network_sums(pairs: Pairs, decay: float) -> tuple[Floats, Floats]:
     [[0.0, 0.1353], [0.0, 0.2707]]
     """
     (stream, place), rate = pairs.merged, np.array([decay], float)
-    block, lag = np.zeros(len(place), np.uint32), np.diff(stream.time, prepend=0)
+    block: Any = np.zeros(len(place), np.uint32)
+    lag = np.diff(stream.time, prepend=0)
     sums, shares = np.empty((2, 2, len(place)))
     lag[:1], lost = -1, np.array(lost_share(pairs.windows, rate))
     sum_the_past(lag, block, stream.direction, rate, sums)
@@ -254,10 +255,12 @@ def _run(
     stacked = np.array([model.decay, model.branching, model.reciprocal], float)
     tables = np.moveaxis(stacked, 3, 0).reshape(model.n_timescales, 3, -1).copy()
     lost = np.stack(lost_share(pairs.windows, tables[:, 0]), axis=1)
-    popular = (np.require(x, float, "CW") for x in (model.sending, model.receiving))
+    popularities = model.sending, model.receiving
+    popular = (np.require(x, float, ["C", "W"]) for x in popularities)
     nodes = (model.labels.astype(np.int32), *popular, bool(model.additive))
     cycle, rate, stretch = model.cycle, total_baseline(model), pairs.stretch
-    spill, parents = np.zeros((2, 0)), np.zeros(2)
+    spill: Floats = np.zeros((2, 0))
+    parents: Floats = np.zeros(2)
     if model.spillover:
         spill, parents = network_sums(pairs, model.spillover_decay)
         spill *= model.spillover * model.spillover_decay / rate

@@ -37,7 +37,7 @@ def community_totals(labels: Ints, values: Floats) -> Floats:
     [[2.0, 2.0], [1.0, 1.0]]
     """
     totals = np.zeros((values.shape[1], values.shape[1]))
-    rows = np.require(values, float, "CW")
+    rows = np.require(values, float, ["C", "W"])
     if len(labels) != len(rows) or not _add_rows(
         labels.astype(np.uint32), rows, totals
     ):

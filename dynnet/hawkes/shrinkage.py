@@ -107,7 +107,7 @@ def pooled_rates(counts: Floats, exposure: Floats, guess: Floats | float) -> Flo
         for seen, time in (inside, (count - inside[0], exposed - inside[1]))
     )
     same = np.eye(len(counts), dtype=bool).reshape(counts.shape[:2] + (1,) * count.ndim)
-    return np.where(same, within, between)
+    return np.asarray(np.where(same, within, between))
 
 
 def shrunk_rates(
