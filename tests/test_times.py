@@ -134,3 +134,13 @@ def test_lengths_in_words():
         "3 days",
     ]
     assert Clock().describe(2.5) == "2.5 time units"
+
+
+@pytest.mark.parametrize("storage", ["python", "pyarrow"])
+@pytest.mark.parametrize(
+    "text",
+    ["2024-03-04", "2024-03-04T10:20", "2024-03-04 10:20:30.123456789", "1700-01-02"],
+)
+def test_iso_dates_are_exact_however_the_text_is_stored(text, storage):
+    column = pd.Series([text], dtype=pd.StringDtype(storage))
+    assert parse_times(column)[0] == pd.Timestamp(text)

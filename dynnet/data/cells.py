@@ -26,7 +26,7 @@ _SPARE_COLUMNS = 16
 _EXACT = {"float_precision": "round_trip"} if pd.__version__ < "3.1" else {}
 
 # %% ../../nbs/data/cells.ipynb #d7449f66
-def _factorize(values: Any) -> tuple[Any, Any]:
+def _factorize(values: Any) -> Any:
     if values.dtype.kind != "S":
         return pd.factorize(values)
     words = values.view(np.uint64).reshape(len(values), values.itemsize // 8)
@@ -56,7 +56,7 @@ def _integers_are_plain(file: TextFile, delimiter: str) -> bool:
     if file.encoding != TextFile.encoding:
         return False
     with file.open() as text:
-        raw = text.buffer
+        raw: Any = text.buffer
         raw.seek(3 * (raw.read(3) == codecs.BOM_UTF8))
         while block := raw.read(1 << 18) + raw.readline():
             if b"+" in block or b"-" in block and re.search(rb"-0(?![\d.])", block):

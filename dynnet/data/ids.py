@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..tools.parallel import map_chunks
 from ..tools.limits import MAX_NODES, refuse_above
 
 Codes = NDArray[np.int32]
@@ -211,10 +212,10 @@ def encode_ids(
     >>> codes[0].tolist(), nodes.tolist()
     ([1, 2], ['a', 'b', 'c'])
     """
-    parts = {
-        role: _factorize(as_column(values, role), role)
-        for role, values in columns.items()
-    }
+    series = [(as_column(values, role), role) for role, values in columns.items()]
+    n_jobs = -1 if len(series[0][0]) > 100_000 else 1
+    factorized = map_chunks(lambda column: _factorize(*column), series, n_jobs)
+    parts = dict(zip(columns, factorized, strict=True))
     if nodes is None:
         found = [ids for _, _, ids in parts.values() if len(ids)] or [pd.Index([])]
         if len({ids.dtype for ids in found}) > 1:
@@ -228,7 +229,7 @@ def encode_ids(
         table = np.zeros(used.max(initial=0) + 1, dtype=np.int32)
         table[used] = find_ids(nodes, ids)
         unchanged = np.array_equal(table[used], used)
-        encoded.append(keys.astype(np.int32) if unchanged else table[keys])
+        encoded.append(keys.astype(np.int32) if unchanged else table.take(keys))
         if table.min() < 0:
             row = encoded[-1].argmin()
             stranger = ids.tolist()[np.searchsorted(used, keys[row])]

@@ -96,7 +96,8 @@ def read_rsiena(
     >>> read_rsiena([np.array([[0, 11], [9, 0]])], codes={9: None})
     Snapshots(2 nodes, 1 waves, 1 directed binary ties, missing dyads: 1)
     """
-    saved, matrices, present, named = saved or {}, [], [], []
+    saved, present = saved or {}, []
+    matrices, named = list[Any](), list[Any]()
     meanings = _STANDARD_CODES | {_code(k): value for k, value in (codes or {}).items()}
     for number, wave in enumerate(waves, start=1):
         if isinstance(wave, np.ndarray | list):
@@ -114,7 +115,7 @@ def read_rsiena(
         named.append(ids)
     if not matrices:
         raise ValueError("There is no wave to read.")
-    defaults = {
+    defaults: dict[str, Any] = {
         "nodes": named[0] or range(1, size + 1),
         "times": range(1, len(matrices) + 1),
         "present": present,

@@ -30,7 +30,7 @@ def _tidy_gaps(gaps: Times, start: float, end: float) -> Times:
 
 
 def _frozen(values: Any, dtype: type) -> Any:
-    view = np.ascontiguousarray(values, dtype=dtype).view()
+    view: Any = np.ascontiguousarray(values, dtype=dtype).view()
     view.flags.writeable = False
     return view
 

@@ -134,6 +134,11 @@ def _read_iso(text: pd.Series) -> pd.DatetimeIndex | None:
     zoned = bool(re.search(_ZONE, text.iloc[0]))
     if text.str.len().min() < 7 or zoned and not text.str.contains(_ZONE).all():
         return None  # pandas would accept a bare year, or "now"
+    if not zoned and getattr(text.dtype, "storage", None) == "pyarrow":
+        with contextlib.suppress(ValueError):  # Arrow is quicker, and stricter
+            return pd.DatetimeIndex(
+                text.astype("timestamp[us][pyarrow]").astype("M8[us]")
+            )
     cells = text.to_numpy(object)
     for utc in (False, True) if zoned else (False,):
         with (

@@ -14,6 +14,7 @@ from .exact import Fit
 from .fit import pooled_kernels
 from .likelihood import pair_sums
 from ..tools.compile import Floats, Ints
+from ..tools.parallel import even_slices, map_chunks
 
 # %% ../../nbs/hawkes/contacts.ipynb #6b4c4b00
 def _kernel_contrast(fit: Fit) -> float:
@@ -102,7 +103,13 @@ class Contacts:
     def lists(self) -> Lists:
         """The graph, node by node; the bonus is empty if it is zero throughout."""
         starts, partners, pair = self.fit.problem.pairs.neighbours
-        weights = self.fit.found.immigrants.take(pair, axis=0)
+        immigrants, n_jobs = self.fit.found.immigrants, self.fit.problem.n_jobs
+        weights = np.empty((len(pair), immigrants.shape[1]))
+
+        def gather(part: slice) -> None:
+            immigrants.take(pair[part], axis=0, out=weights[part], mode="clip")
+
+        map_chunks(gather, even_slices(len(pair), 1 << 16), n_jobs)
         if weights.shape[1] > 1:
             second = partners < np.repeat(np.arange(len(starts) - 1), np.diff(starts))
             weights[second] = weights[second, ::-1]

@@ -6,6 +6,8 @@ __all__ = ['node_counts', 'Expectations', 'collect', 'e_step', 'q_function', 'm_
 
 # %% ../../nbs/hawkes/em.ipynb #00af0f29
 from collections.abc import Iterator
+import operator
+from functools import reduce
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +21,7 @@ from .model import HawkesParameters, community_totals
 from .pairs import Pairs, group_by_pair
 from ..tools.claims import claim
 from ..tools.compile import Floats, Ints, kernel
+from ..tools.parallel import even_slices, map_chunks
 
 
 @kernel
@@ -37,7 +40,11 @@ def _add_by_node(
 
 
 def node_counts(
-    pairs: Pairs, immigrants: Floats, labels: Ints, n_communities: int
+    pairs: Pairs,
+    immigrants: Floats,
+    labels: Ints,
+    n_communities: int,
+    n_jobs: int | None = 1,
 ) -> Floats:
     """Add values up from pairs to nodes: M of :eq:`eq-em-q`, without self-pairs.
 
@@ -50,10 +57,19 @@ def node_counts(
     >>> node_counts(pairs, np.ones((2, 1)), np.array([0, 1, 1]), 2)[:, 0].tolist()
     [[0.0, 2.0], [1.0, 0.0], [1.0, 0.0]]
     """
-    totals = np.zeros((pairs.n_nodes, immigrants.shape[1], n_communities))
-    values = np.ascontiguousarray(immigrants, dtype=float)
-    _add_by_node(pairs.first, pairs.second, values, labels.astype(np.int32), totals)
-    return totals
+    shape = pairs.n_nodes, immigrants.shape[1], n_communities
+    values, labels = np.ascontiguousarray(immigrants, float), labels.astype(np.int32)
+
+    def add(part: slice) -> Floats:
+        totals = np.zeros(shape)
+        _add_by_node(
+            pairs.first[part], pairs.second[part], values[part], labels, totals
+        )
+        return totals
+
+    # Each part fills a table of its own, so it must be longer than that table.
+    parts = even_slices(len(values), max(1 << 16, 2 * int(np.prod(shape))))
+    return reduce(operator.iadd, map_chunks(add, parts, n_jobs))
 
 # %% ../../nbs/hawkes/em.ipynb #6a208879
 @dataclass(frozen=True, eq=False)

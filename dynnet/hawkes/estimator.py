@@ -29,7 +29,7 @@ from .procedure import run_plan
 from .search import Solution
 from ..tools.archive import write_archive
 from ..tools.compile import Floats, Ints
-from ..tools.parallel import Progress, progress_bar
+from ..tools.parallel import Progress, one_blas_thread, progress_bar
 
 State = tuple[dict[str, Any], dict[str, Any]]
 
@@ -272,7 +272,10 @@ class CommunityHawkes(_Saving):
     def fit(self, events: Events, y: None = None) -> Self:
         """Fit the model to these events, and return it. `y` is ignored."""
         problem, plan = make_plan(self.get_params(), events)
-        with progress_bar(None, "Fitting communities", self.progress) as bar:
+        with (
+            one_blas_thread(),
+            progress_bar(None, "Fitting communities", self.progress) as bar,
+        ):
             solution, rows = run_plan(problem, plan, bar.update)
         fit = solution.fit
         self._publish(

@@ -88,10 +88,13 @@ class Fit:
             total_exposure(self.problem.pairs.windows, self.model.cycle) + extra
         )
 
+    def _counts(self, labels: Ints, size: int) -> Floats:
+        pairs, n_jobs = self.problem.pairs, self.problem.n_jobs
+        return node_counts(pairs, self.found.immigrants, labels, size, n_jobs)
+
     @cached_property
     def _own_counts(self) -> Floats:
-        labels, size = self.model.labels, self.model.n_communities
-        return node_counts(self.problem.pairs, self.found.immigrants, labels, size)
+        return self._counts(self.model.labels, self.model.n_communities)
 
     @cached_property
     def expected_loops(self) -> Floats:
@@ -109,7 +112,8 @@ class Fit:
 
     def tally_for(self, labels: Ints, size: int) -> Tally:
         """Add up this fit's baseline events under any labels."""
-        counts = node_counts(self.problem.pairs, self.found.immigrants, labels, size)
+        own = size == self.model.n_communities and (labels == self.model.labels).all()
+        counts = self._own_counts.copy() if own else self._counts(labels, size)
         return Tally.with_loops(counts, self.loops, labels)
 
     @cached_property

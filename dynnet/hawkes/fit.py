@@ -138,9 +138,11 @@ def typical_lag(problem: Problem, quantile: float) -> float:
     >>> typical_lag(fit.problem, 0.1) < typical_lag(fit.problem, 0.5)
     True
     """
-    lags = np.diff(problem.pairs.time, prepend=0)
-    lags[problem.pairs.offsets[:-1]] = 0
-    lags = lags[:: len(lags) // 50_000 + 1]
+    time, every = problem.pairs.time, len(problem.pairs.time) // 50_000 + 1
+    follows = np.ones(len(time), bool)
+    follows[problem.pairs.offsets[:-1]] = False
+    later = every * np.flatnonzero(follows[::every])
+    lags = time[later] - time[later - 1]
     lags = lags[lags > 0]
     return float(np.quantile(lags, quantile)) if len(lags) else problem.span
 

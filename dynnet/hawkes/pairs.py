@@ -14,7 +14,7 @@ from scipy import sparse
 
 from ..data.events import Events
 from ..tools.compile import Bools, Floats, Ints, kernel
-from ..tools.parallel import map_chunks
+from ..tools.parallel import even_slices, map_chunks
 
 _CHUNK_EVENTS = 1 << 15
 
@@ -68,13 +68,15 @@ class Pairs:
         return [slice(*ends) for ends in pairwise(edges.tolist())]
 
     @cached_property
-    def neighbours(self) -> tuple[Ints, Ints, Ints]:
+    def neighbours(self) -> tuple[Ints, ...]:
         """Per node: where its list begins, its partners, and the pairs' numbers."""
         return _list_neighbours(self.first, self.second, self.n_nodes)
 
     @cached_property
     def stretch(self) -> Ints:
         """For each event, the row of `windows` in which it lies."""
+        if len(self.windows) == 1:
+            return np.zeros(len(self.time), np.uint32)
         found = np.searchsorted(self.windows[1:, 0], self.time, "right")
         return found.astype(np.uint32)
 
@@ -84,9 +86,9 @@ class Pairs:
         order = np.argsort(self.time, kind="stable")
         place = np.empty_like(order)
         place[order] = np.arange(len(order))
-        nodes = np.zeros(1, np.int32), np.ones(1, np.int32)
+        first, second = np.array([[0], [1]], np.int32)
         events = np.array([0, len(order)]), self.time[order], 0 * self.direction
-        return Pairs(*nodes, *events, self.windows, 2, False), place
+        return Pairs(first, second, *events, self.windows, 2, False), place
 
     def select(self, chosen: Bools) -> "Pairs":
         """Return the chosen events alone; pairs left with none are dropped."""
@@ -147,7 +149,7 @@ def _place(
 def _sort_by_node(
     key: Ints, other: Ints, time: Floats, n_nodes: int, n_jobs: int | None
 ) -> tuple[Ints, Ints, Floats]:
-    parts = _slices(len(key))
+    parts = even_slices(len(key), 2 * _CHUNK_EVENTS)
     counts = np.zeros((len(parts), n_nodes), np.int64)
     numbers = range(len(parts))
     map_chunks(lambda k: _count(key[parts[k]], counts[k]), numbers, n_jobs)
@@ -160,11 +162,6 @@ def _sort_by_node(
 
     map_chunks(place, numbers, n_jobs)
     return into
-
-
-def _slices(length: int) -> list[slice]:
-    count = min(length // (4 * _CHUNK_EVENTS) + 1, 8)
-    return [slice(*ends) for ends in pairwise(np.arange(count + 1) * length // count)]
 
 # %% ../../nbs/hawkes/pairs.ipynb #7017b4ad
 @kernel

@@ -125,7 +125,8 @@ def _is_too_coarse(plan: Plan, fit: Fit) -> bool:
 
 def _cohesive(plain: Fit, fit: Fit, rng: np.random.Generator) -> Solution:
     contacts, size = Contacts(plain, two_rates=True), fit.model.n_communities
-    starts = [partial(keep, fit.model.labels), *automatic_starts(contacts, size)]
+    current: Proposal = partial(keep, fit.model.labels)
+    starts = [current, *automatic_starts(contacts, size)]
     labels = best_labels(contacts, size, starts, rng, 6)
     contacts = replace(contacts, timed_by=refit(plain, labels, size))
     labels = best_labels(contacts, size, [partial(keep, labels)], rng, 6)
@@ -163,7 +164,7 @@ def _finish(problem: Problem, plan: Plan, plain: Fit, fit: Fit) -> Solution:
     if plan.is_thorough and plan.searches and _is_too_coarse(plan, solution.fit):
         solution = _cohesive(plain, solution.fit, rng)
     fit = solution.fit
-    if fit.problem.pairs is not problem.pairs:
+    if len(fit.problem.pairs.time) < len(problem.pairs.time):
         rough = converge(problem, fit.model, ROUGH)
         fit = converge(problem, rough.model, FINE)
     return replace(

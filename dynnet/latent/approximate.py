@@ -7,7 +7,6 @@ __all__ = ['UNCERTAINTY_NOTE', 'fit_approximate']
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from ..data.snapshots import Snapshots
 from .controls import CONTROLS_PER_NODE
@@ -26,7 +25,13 @@ from .priors import Priors
 from .terms import Terms
 from ..tools.compile import Floats
 from ..tools.limits import MAX_WAVES, refuse_above, refuse_memory
-from ..tools.parallel import Progress, map_chunks, progress_bar, stop_if_cancelled
+from dynnet.tools.parallel import (
+    one_blas_thread,
+    Progress,
+    map_chunks,
+    progress_bar,
+    stop_if_cancelled,
+)
 
 _WORK = 1e8  # records visited in a whole fit, unless the panel needs more
 UNCERTAINTY_NOTE = (
@@ -256,7 +261,7 @@ def fit_approximate(
     draws: list[dict[str, Any]] = []
     threads = n_jobs if records > 20_000 * panel.n_waves else 1
     with (
-        threadpool_limits(1),
+        one_blas_thread(),
         progress_bar(chains * iterations, "fitting", progress) as bar,
     ):
         for stream in np.random.default_rng(rng).spawn(chains):

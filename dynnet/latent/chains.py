@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 from scipy.special import gammaln
-from threadpoolctl import threadpool_limits
 
 from ..data.snapshots import Snapshots
 from .draws import Draws
@@ -23,7 +22,13 @@ from .terms import MEMORY_TERMS, Terms
 from .warmup import Chain, warm_up
 from ..tools.compile import Floats
 from ..tools.limits import memory_limit, refuse_above, refuse_memory
-from ..tools.parallel import Progress, map_tasks, progress_bar, stop_if_cancelled
+from dynnet.tools.parallel import (
+    one_blas_thread,
+    Progress,
+    map_tasks,
+    progress_bar,
+    stop_if_cancelled,
+)
 
 MAX_DYADS = 50_000_000
 MAX_DRAW_BYTES = 1e9
@@ -185,7 +190,7 @@ def sample_posterior(
     lengths = warmup, draws, thinning(panel, terms, draws, chains)
     model = Posterior(panel, terms, priors or Priors())
     with (
-        threadpool_limits(1),
+        one_blas_thread(),
         progress_bar(chains * (warmup + draws), "sampling", progress) as bar,
     ):
         start = start_positions(panel, terms.n_dims)

@@ -119,7 +119,7 @@ class Draws:
         target: Ints,
         history: History | None = None,
     ) -> Floats:
-        """Return :eq:`eq-terms-predictor` for each (draw, pair); NaN for absent nodes."""
+        """Return :eq:`eq-terms-predictor` by draw and pair; NaN for absent nodes."""
         if self.memory is not None and history is None:
             history = self.history(panel, source, target, wave)
         covariates = panel.covariates(wave, source, target)

@@ -73,7 +73,7 @@ def _findings(page: Page, model: LatentSpaceVAR) -> None:
     page.heading("What was found")
     page.say(
         "Each node has a place on a map, and near nodes are likelier to be tied: one "
-        f"unit of distance divides {what} by {np.e:.1f}. {_pace(model)}"
+        f"unit of distance divides {what} by {np.exp(1):.1f}. {_pace(model)}"
     )
     if len(factors := _factors(model)):
         page.table(f"What else multiplies {what}, at the same distance.", factors)

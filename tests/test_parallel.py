@@ -1,0 +1,67 @@
+"""Threads give the serial result, report errors, and leave the process as it was."""
+
+import threading
+
+import numpy as np
+import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
+
+import dynnet as dn
+from dynnet.hawkes.em import node_counts
+from dynnet.tools.parallel import even_slices, map_chunks, map_tasks, one_blas_thread
+
+
+@pytest.mark.parametrize("run", [map_chunks, map_tasks])
+@pytest.mark.parametrize("n_jobs", [1, 2, 5])
+def test_results_keep_their_order_even_when_nested(run, n_jobs):
+    def row(i):
+        return run(lambda j: 10 * i + j, range(10), n_jobs)
+
+    assert sum(run(row, range(20), n_jobs), []) == list(range(200))
+
+
+@pytest.mark.parametrize("run", [map_chunks, map_tasks])
+@pytest.mark.parametrize("failing", [0, 1])
+def test_an_error_on_either_thread_reaches_the_caller(run, failing):
+    both_at_work = threading.Barrier(2, timeout=30)
+
+    def work(number):
+        both_at_work.wait()
+        return 1 / (number - failing)
+
+    with pytest.raises(ZeroDivisionError):
+        run(work, range(2), 2)
+
+
+@pytest.mark.parametrize("length", [0, 1, 5, 6, 23, 24, 1000])
+def test_slices_cover_the_range_once(length):
+    parts = [range(length)[part] for part in even_slices(length, 3)]
+    assert [k for part in parts for k in part] == list(range(length))
+    assert len(parts) == 1 or min(map(len, parts)) >= 3
+
+
+def test_overlapping_fits_give_blas_its_threads_back():
+    def threads():
+        return {x["num_threads"] for x in threadpool_info() if x["user_api"] == "blas"}
+
+    import scipy.linalg  # noqa: F401
+
+    first, second = one_blas_thread(), one_blas_thread()
+    with threadpool_limits(2):
+        first.__enter__(), second.__enter__()
+        first.__exit__(None, None, None)
+        assert threads() == {1}
+        second.__exit__(None, None, None)
+        assert threads() == {2}
+
+
+def test_counts_in_parts_equal_the_dense_sum_on_any_number_of_threads():
+    rng = np.random.default_rng(0)
+    source = rng.integers(800, size=300_000)
+    target = (source + rng.integers(1, 800, size=len(source))) % 800
+    pairs = dn.hawkes.group_by_pair(dn.Events(source, target, rng.random(len(source))))
+    values, labels = rng.random((len(pairs.first), 1)), rng.integers(3, size=800)
+    one, two = (node_counts(pairs, values, labels, 3, n_jobs) for n_jobs in (1, 2))
+    np.testing.assert_array_equal(one, two)
+    dense = pairs.matrix(values[:, 0]).toarray() @ np.eye(3)[labels]
+    np.testing.assert_allclose(one[:, 0], dense)
