@@ -269,13 +269,11 @@ class CommunityHawkes(_Saving):
         self.cycle, self.spillover = cycle, spillover
         self.rng, self.n_jobs, self.progress = rng, n_jobs, progress
 
+    @one_blas_thread()
     def fit(self, events: Events, y: None = None) -> Self:
         """Fit the model to these events, and return it. `y` is ignored."""
         problem, plan = make_plan(self.get_params(), events)
-        with (
-            one_blas_thread(),
-            progress_bar(None, "Fitting communities", self.progress) as bar,
-        ):
+        with progress_bar(None, "Fitting communities", self.progress) as bar:
             solution, rows = run_plan(problem, plan, bar.update)
         fit = solution.fit
         self._publish(
@@ -290,5 +288,5 @@ class CommunityHawkes(_Saving):
             message = (
                 f"The fit {self.stop_reason_}. Try fewer communities or timescales."
             )
-            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
         return self

@@ -14,6 +14,7 @@ import numpy as np
 from ..data.events import Events
 from .model import HawkesParameters
 from ..tools.compile import Bools, Floats, Ints, kernel
+from ..tools.parallel import one_blas_thread
 from dynnet.tools.limits import (
     MAX_SIMULATED_EVENTS,
     memory_limit,
@@ -283,6 +284,7 @@ def mean_family_size(model: HawkesParameters, duration: float) -> Floats:
     return np.where(np.isfinite(sizes), sizes, np.inf)
 
 # %% ../../nbs/hawkes/families.ipynb #41b00a1c
+@one_blas_thread()
 def refuse_explosion(
     model: HawkesParameters, window: Events, source: Ints, target: Ints, counts: Any
 ) -> None:

@@ -30,7 +30,7 @@ def spectral_embedding(weights: Any, n_dims: int, rng: np.random.Generator) -> F
     width = min(n_dims + 5, len(degree))
     image = rng.standard_normal((len(degree), width), np.float32)
     # Small networks can afford the extra passes that a faint signal needs.
-    for _ in range(int(np.clip(2e7 / (weights.nnz * width + 1), 3, 8))):
+    for _ in range(int(np.clip(1e7 / (weights.nnz * width + 1), 3, 8))):
         stop_if_cancelled()
         basis = linalg.lu(image, permute_l=True, check_finite=False)[0]
         image = scale * (weights @ (scale**2 * (weights @ (scale * basis))))
