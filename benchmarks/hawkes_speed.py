@@ -5,7 +5,8 @@ Each peer gets one stream with as many events as our network, which is setting I
 compiled. Our fit starts from arrays in time order and finds the communities too. The
 log-likelihood is timed on events that have been grouped by pair before, as in a fit or
 in repeated scoring, and also on new events. The large networks have ten communities and
-200 events a node, and each fit runs in a process of its own, which loads the arrays.
+200 events a node. Their time is the fastest of three fits, each in a process of its
+own, which loads the arrays.
 """
 
 import tempfile
@@ -109,9 +110,9 @@ def at_scale(truth: Any, n_jobs: int) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "events.npz")
         np.savez(path, *in_time_order(events))
-        usage = in_subprocess(
-            fit_file, path, truth.n_communities, n_jobs, warm_up=warm_up
-        )
+        job = fit_file, path, truth.n_communities, n_jobs
+        runs = [in_subprocess(*job, warm_up=warm_up) for _ in range(3)]
+    usage = min(runs, key=lambda run: run.seconds)
     row |= {"threads": n_jobs, "seconds": usage.seconds, "peak MB": usage.peak_mb}
     ari = adjusted_rand_score(truth.labels, usage.result)
     return row | {"added MB": usage.added_mb, "ARI": ari}

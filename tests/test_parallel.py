@@ -7,7 +7,11 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import dynnet as dn
+from dynnet.hawkes.contacts import Contacts
 from dynnet.hawkes.em import node_counts
+from dynnet.hawkes.exact import Problem
+from dynnet.hawkes.fit import first_fit
+from dynnet.hawkes.labels import move_labels
 from dynnet.tools.parallel import even_slices, map_chunks, map_tasks, one_blas_thread
 
 
@@ -65,3 +69,26 @@ def test_counts_in_parts_equal_the_dense_sum_on_any_number_of_threads():
     np.testing.assert_array_equal(one, two)
     dense = pairs.matrix(values[:, 0]).toarray() @ np.eye(3)[labels]
     np.testing.assert_allclose(one[:, 0], dense)
+
+
+def test_a_large_fit_is_the_same_on_any_number_of_threads():
+    truth = dn.hawkes.paper_setting("I", 1500)
+    one, two = (
+        dn.CommunityHawkes(3, 1, n_jobs=n_jobs).fit(dn.hawkes.simulate(truth, 600))
+        for n_jobs in (1, 2)
+    )
+    assert one.membership_.equals(two.membership_)
+    assert one.popularity_.equals(two.popularity_)
+
+
+def test_settled_sweeps_mend_the_same_nodes_as_a_full_one():
+    truth = dn.hawkes.paper_setting("I", 1500)
+    pairs = dn.hawkes.group_by_pair(dn.hawkes.simulate(truth, 600))
+    contacts, spoilt = Contacts(first_fit(Problem(pairs))), truth.labels.copy()
+    spoilt[::100] = (spoilt[::100] + 1) % 3
+    full, settled = (
+        move_labels(contacts, spoilt, 3, np.random.default_rng(0), settled=settled)
+        for settled in (False, True)
+    )
+    np.testing.assert_array_equal(settled[0], truth.labels)
+    np.testing.assert_array_equal(settled[1].argmax(axis=1), full[1].argmax(axis=1))

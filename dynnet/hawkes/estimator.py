@@ -19,11 +19,12 @@ from sklearn.exceptions import ConvergenceWarning
 from ..data.clock import Clock
 from ..data.events import Events
 from .baselines import BaselineStrengths, Tally, shrunk_popularity
+from .em import node_counts
 from .exact import Fit
 from .exposure import Cycle
 from .findings import community_table, describe_model
 from .fitted import FittedHawkes
-from .model import HawkesParameters, Seed
+from .model import HawkesParameters, Seed, community_totals
 from .options import make_plan
 from .procedure import run_plan
 from .search import Solution
@@ -46,15 +47,16 @@ def _newcomer(fit: Fit, community: int) -> Floats:
 
 def _block_events(fit: Fit, labels: Ints) -> Ints:
     pairs, size = fit.problem.pairs, fit.model.n_communities
-    a, b = labels.take(pairs.first), labels.take(pairs.second)
-    back = (
-        np.add.reduceat(pairs.direction, pairs.offsets[:-1], dtype=int)
-        if pairs.directed
-        else 0 * a
+    counts: Any = pairs.counts[:, None]
+    if pairs.directed:
+        back = np.add.reduceat(pairs.direction, pairs.offsets[:-1], dtype=int)
+        counts = np.column_stack([pairs.counts - back, back])
+    sent = node_counts(pairs, counts, labels, size, fit.problem.n_jobs)[:, 0]
+    blocks = community_totals(labels, sent).astype(int)
+    # Without direction, both ends have sent each event.
+    return (
+        blocks if pairs.directed else np.triu(blocks) // (1 + np.eye(size, dtype=int))
     )
-    counts = np.bincount(a * size + b, pairs.counts - back, size**2)
-    counts += np.bincount(b * size + a, back, size**2)
-    return counts.astype(int).reshape(size, size)
 
 
 def _tidy(solution: Solution) -> dict[str, Any]:

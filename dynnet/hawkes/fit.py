@@ -107,8 +107,7 @@ def first_fit(problem: Problem, cycle: Cycle | None = None) -> Fit:
     (1, 1, 1)
     """
     pairs, additive = problem.pairs, problem.baseline == "additive"
-    ends = np.concatenate([pairs.first, pairs.second])
-    partners = np.bincount(ends, minlength=pairs.n_nodes)[:, None] + 0.5
+    partners = np.diff(pairs.neighbours[0])[:, None] + 0.5
     exposure = total_exposure(pairs.windows, cycle)
     scale = (
         2 * pairs.n_nodes * exposure if additive else (partners.sum() * exposure) ** 0.5

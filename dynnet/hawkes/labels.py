@@ -4,6 +4,7 @@
 __all__ = ['move_labels', 'check_label_scores']
 
 # %% ../../nbs/hawkes/labels.ipynb #82165426
+import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from .fit import example_fit
 from .model import community_totals
 from ..tools.claims import claim
 from ..tools.compile import Floats, Ints, inlined, kernel
-from ..tools.parallel import stop_if_cancelled
+from ..tools.parallel import even_slices, map_chunks, stop_if_cancelled
 from ..tools.vector_math import log32, log64
 
 # %% ../../nbs/hawkes/labels.ipynb #84576a39
@@ -192,6 +193,21 @@ def _sweep(
         _shift(node, put_back, lists, state)
     return moves
 
+# %% ../../nbs/hawkes/labels.ipynb #830da67f
+def _restless(contacts: Contacts, state: _State, scores: Floats) -> Ints:
+    lists, nodes = contacts.lists, np.arange(len(scores))
+    parts = even_slices(len(nodes), len(nodes) * 100_000 // len(lists.partners) + 1)
+    if len(parts) == 1:
+        return nodes
+
+    def would_move(part: slice) -> Ints:
+        stop_if_cancelled()
+        own = copy.deepcopy(state)
+        _sweep(nodes[part], lists, own, scores[:0], scores)
+        return np.flatnonzero(own.labels != state.labels)
+
+    return np.concatenate(map_chunks(would_move, parts, contacts.fit.problem.n_jobs))
+
 
 def move_labels(
     contacts: Contacts,
@@ -200,11 +216,13 @@ def move_labels(
     rng: np.random.Generator,
     heat: int = 0,
     sweeps: int = 12,
+    settled: bool = False,
 ) -> tuple[Ints, Floats]:
     """Move each node to its best community by :eq:`eq-labels-score`, until none moves.
 
-    The first `heat` sweeps choose at random, by the membership probabilities. Returns
-    the labels, and each node's latest scores.
+    The first `heat` sweeps choose at random, by the membership probabilities. With
+    `settled`, few moves are expected. Returns the labels, and each node's latest
+    scores.
 
     Examples
     --------
@@ -217,6 +235,8 @@ def move_labels(
     for sweep in range((heat + sweeps) * (size > 1)):
         if sweep % 4 == 0:
             state, active = _prepare(contacts, labels, size), np.arange(len(labels))
+        if settled and sweep == 0:
+            active = _restless(contacts, state, scores)
         noise = rng.gumbel(size=(len(labels) * (sweep < heat), size))
         order, moves = rng.permutation(active), 0
         for begin in range(0, len(order), 10_000):
@@ -231,7 +251,7 @@ def move_labels(
             active = np.flatnonzero(best[:, -1] - best[:, -2] < 12)
     return labels, scores
 
-# %% ../../nbs/hawkes/labels.ipynb #830da67f
+# %% ../../nbs/hawkes/labels.ipynb #9650174b
 def _literal_scores(contacts: Contacts, node: int) -> Floats:
     fit, labels = contacts.fit, contacts.fit.model.labels
     strengths, member = (

@@ -4,6 +4,7 @@
 __all__ = ['Pairs', 'group_by_pair']
 
 # %% ../../nbs/hawkes/pairs.ipynb #cb36e52f
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -33,6 +34,8 @@ class Pairs:
         When each event happened, and 1 if it went from second to first.
     windows : (G + 1, 2) array
         The start and end of each stretch of observed time.
+    n_jobs : int
+        The number of threads that build `neighbours`.
 
     Examples
     --------
@@ -49,6 +52,7 @@ class Pairs:
     windows: Floats
     n_nodes: int
     directed: bool
+    n_jobs: int | None = -1
 
     @property
     def n_directions(self) -> int:
@@ -68,9 +72,9 @@ class Pairs:
         return [slice(*ends) for ends in pairwise(edges.tolist())]
 
     @cached_property
-    def neighbours(self) -> tuple[Ints, ...]:
+    def neighbours(self) -> tuple[Ints, Ints, Ints]:
         """Per node: where its list begins, its partners, and the pairs' numbers."""
-        return _list_neighbours(self.first, self.second, self.n_nodes)
+        return _list_neighbours(self)
 
     @cached_property
     def stretch(self) -> Ints:
@@ -129,9 +133,23 @@ def _orient(
 
 
 @kernel
-def _count(key: Ints, counts: Ints) -> None:
+def _count(key: Ints, spare_bits: int, counts: Ints) -> None:
     for event in range(len(key)):
-        counts[key[event] >> 1] += 1
+        counts[key[event] >> spare_bits] += 1
+
+
+def _first_slots(
+    keys: Sequence[Sequence[Ints]], spare_bits: int, n_nodes: int, n_jobs: int | None
+) -> Ints:
+    """Return, for each slice of keys and each node, where its first entry goes."""
+    counts = np.zeros((len(keys), n_nodes), np.int64)
+
+    def count(k: int) -> None:
+        for key in keys[k]:
+            _count(key, spare_bits, counts[k])
+
+    map_chunks(count, range(len(keys)), n_jobs)
+    return np.ascontiguousarray(counts.T.cumsum().reshape(n_nodes, -1).T - counts)
 
 
 @kernel
@@ -150,17 +168,13 @@ def _sort_by_node(
     key: Ints, other: Ints, time: Floats, n_nodes: int, n_jobs: int | None
 ) -> tuple[Ints, Ints, Floats]:
     parts = even_slices(len(key), 2 * _CHUNK_EVENTS)
-    counts = np.zeros((len(parts), n_nodes), np.int64)
-    numbers = range(len(parts))
-    map_chunks(lambda k: _count(key[parts[k]], counts[k]), numbers, n_jobs)
-    ends = counts.T.cumsum().reshape(n_nodes, -1).T
-    slots = np.ascontiguousarray(ends - counts)
+    slots = _first_slots([[key[part]] for part in parts], 1, n_nodes, n_jobs)
     into = np.empty_like(key), np.empty_like(other), np.empty_like(time)
 
     def place(k: int) -> None:
         _place((key[parts[k]], other[parts[k]], time[parts[k]]), into, slots[k])
 
-    map_chunks(place, numbers, n_jobs)
+    map_chunks(place, range(len(parts)), n_jobs)
     return into
 
 # %% ../../nbs/hawkes/pairs.ipynb #7017b4ad
@@ -183,25 +197,32 @@ def _sort_within_pairs(offsets: Ints, time: Floats, direction: Ints) -> None:
                 time[slot], direction[slot] = moving
             stride //= 3
 
-
+# %% ../../nbs/hawkes/pairs.ipynb #fda47bd5
 @kernel
-def _list_neighbours(first: Ints, second: Ints, n_nodes: int) -> tuple[Ints, ...]:
-    starts = np.zeros(n_nodes + 2, np.int32)
-    for pair in range(len(first)):
-        starts[first[pair] + 2] += 1
-        starts[second[pair] + 2] += 1
-    for node in range(n_nodes):
-        starts[node + 2] += starts[node + 1]
-    partners = np.empty(2 * len(first), np.int32)
-    numbers = np.empty(2 * len(first), np.int32)
+def _enter_pairs(
+    first: Ints, second: Ints, begin: int, into: tuple[Ints, Ints], slots: Ints
+) -> None:
     for pair in range(len(first)):
         for node, partner in (first[pair], second[pair]), (second[pair], first[pair]):
-            slot = starts[node + 1]
-            starts[node + 1] = slot + 1
-            partners[slot], numbers[slot] = partner, pair
-    return starts[:-1], partners, numbers
+            slot = slots[node]
+            slots[node] = slot + 1
+            into[0][slot], into[1][slot] = partner, begin + pair
 
-# %% ../../nbs/hawkes/pairs.ipynb #fda47bd5
+
+def _list_neighbours(pairs: Pairs) -> tuple[Ints, Ints, Ints]:
+    parts = even_slices(len(pairs.first), 2 * _CHUNK_EVENTS)
+    ends = [(pairs.first[part], pairs.second[part]) for part in parts]
+    slots = _first_slots(ends, 0, pairs.n_nodes, pairs.n_jobs)
+    starts = np.append(slots[0], 2 * len(pairs.first)).astype(np.int32)
+    partners, numbers = np.empty((2, starts[-1]), np.int32)
+
+    def enter(k: int) -> None:
+        _enter_pairs(*ends[k], parts[k].start, (partners, numbers), slots[k])
+
+    map_chunks(enter, range(len(parts)), pairs.n_jobs)
+    return starts, partners, numbers
+
+# %% ../../nbs/hawkes/pairs.ipynb #13abe347
 _grouped: WeakKeyDictionary[Events, Pairs] = WeakKeyDictionary()
 
 
@@ -233,7 +254,7 @@ def _group(events: Events, n_jobs: int | None) -> Pairs:
     windows = np.concatenate([[events.start], events.gaps.ravel(), [events.end]])
     nodes = low.take(offsets[:-1]) >> 1, high.take(offsets[:-1])
     pairs = Pairs(
-        *nodes, offsets, time, direction, windows.reshape(-1, 2), size, directed
+        *nodes, offsets, time, direction, windows.reshape(-1, 2), size, directed, n_jobs
     )
 
     def sort(chunk: slice) -> None:

@@ -227,5 +227,5 @@ def settle(fit: Fit, rng: Generator, patience: int) -> Solution:
         if integrated_likelihood(trial) < integrated_likelihood(fit):
             break
         fit, contacts = trial, Contacts(trial, trial)
-    labels, scores = move_labels(contacts, fit.model.labels, size, rng)
+    labels, scores = move_labels(contacts, fit.model.labels, size, rng, settled=True)
     return Solution(refit(fit, labels, size, FINE), scores)
