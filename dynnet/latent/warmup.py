@@ -21,7 +21,7 @@ from ..tools.compile import Floats
 _ACCEPTANCE = 0.8
 _MOST_STEPS = 200
 _MOST_SWEEPS = 8
-_WORK_PER_DRAW = 4e6  # dyads times leapfrog steps; further sweeps must fit in this
+_WORK_PER_DRAW = 2e6  # dyads times leapfrog steps; further sweeps must fit in this
 _WINDOWS = (0, 0.02, 0.05, 0.1, 0.2, 0.4, 0.75, 1)
 
 # %% ../../nbs/latent/warmup.ipynb #e6492d03
