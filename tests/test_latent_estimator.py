@@ -20,7 +20,7 @@ def quick(**options):
 @pytest.fixture(scope="module")
 def fitted():
     panel, truth = simulate_panel(40, 5, 2.0, absent=0.1, missing=0.05, rng=1)
-    return dn.LatentSpaceVAR(draws=300, warmup=300, chains=2).fit(panel), truth
+    return dn.LatentSpaceVAR(draws=1000, warmup=300, chains=2).fit(panel), truth
 
 
 def test_the_truth_is_recovered(fitted):
@@ -35,8 +35,11 @@ def test_the_truth_is_recovered(fitted):
         assert np.corrcoef(fit[wave][pairs], true[wave][pairs])[0, 1] > 0.7
     # A mean over draws that spin would shrink the first and last maps far more.
     drawn = distances(model.draws_.thinned(50).positions).mean(axis=0)
-    kept = np.nansum(fit, axis=(1, 2)) / np.nansum(drawn, axis=(1, 2))
-    assert np.ptp(kept) < 0.08
+    kept, blurred = (
+        np.nansum(mean, axis=(1, 2)) / np.nansum(drawn, axis=(1, 2))
+        for mean in (fit, distances(model.draws_.positions.mean(axis=0)))
+    )
+    assert np.ptp(kept) < min(0.12, np.ptp(blurred))
 
 
 def test_aligned_positions_follow_the_aligned_dynamics(fitted):
