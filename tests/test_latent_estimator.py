@@ -55,7 +55,7 @@ def test_aligned_positions_follow_the_aligned_dynamics(fitted):
 def test_results_are_labelled_as_documented(fitted):
     model = fitted[0]
     assert model.posterior_.positions.dims == ("chain", "draw", "time", "node", "dim")
-    assert model.posterior_.singular_values.shape == (2, 300, 2)
+    assert model.posterior_.singular_values.shape == (2, 1000, 2)
     assert model.positions_.dims == ("time", "node", "dim")
     assert model.predict_proba().dims == ("time", "source", "target")
     assert model.forecast(steps=2).dims == ("step", "source", "target")
