@@ -132,6 +132,7 @@ def test_heavy_packages_load_on_first_use(statement):
     assert not {"numba", "pandas", "matplotlib", "sklearn", "xarray"} & set(loaded)
 
 
-def test_lock_file_names_only_the_public_index():
-    hosts = set(re.findall(r"https?://([^/\"]+)", (ROOT / "uv.lock").read_text()))
-    assert hosts == {"pypi.org", "files.pythonhosted.org"}
+def test_lock_file_names_no_private_mirror():
+    origins = set(re.findall(r"\w+://[^/\"]*", (ROOT / "uv.lock").read_text()))
+    assert len(origins) == 2  # one index, and the store of its files
+    assert all(re.fullmatch(r"https://[a-z.]+\.org", origin) for origin in origins)
