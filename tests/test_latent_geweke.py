@@ -24,4 +24,4 @@ def test_a_sweep_preserves_the_joint_distribution(case):
     layout, terms = CASES[case]
     scores = geweke_test(awkward_panel(**layout), terms, runs=200, length=12)
     assert len(scores) > 10
-    assert (scores.abs() < 5).all(), scores.round(1)
+    assert (scores.abs() < 4.5).all(), scores.round(1)
