@@ -107,6 +107,7 @@ class Contacts:
         weights = np.empty((len(pair), immigrants.shape[1]))
 
         def gather(part: slice) -> None:
+            # In its default mode, `take` would fill a copy first.
             immigrants.take(pair[part], axis=0, out=weights[part], mode="clip")
 
         map_chunks(gather, even_slices(len(pair), 1 << 16), n_jobs)

@@ -5,10 +5,10 @@ __all__ = ['node_counts', 'Expectations', 'collect', 'e_step', 'q_function', 'm_
            'check_e_step', 'check_q', 'check_m_step']
 
 # %% ../../nbs/hawkes/em.ipynb #00af0f29
-from collections.abc import Iterator
 import operator
-from functools import reduce
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 import numpy as np

@@ -119,7 +119,7 @@ class Fit:
     @cached_property
     def tally(self) -> Tally:
         """This fit's baseline events under its own labels."""
-        return Tally.with_loops(self._own_counts.copy(), self.loops, self.model.labels)
+        return self.tally_for(self.model.labels, self.model.n_communities)
 
     @cached_property
     def kernel_sums(self) -> tuple[Floats, Floats, Floats]:

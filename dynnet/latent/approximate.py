@@ -26,9 +26,9 @@ from .terms import Terms
 from ..tools.compile import Floats
 from ..tools.limits import MAX_WAVES, refuse_above, refuse_memory
 from dynnet.tools.parallel import (
-    one_blas_thread,
     Progress,
     map_chunks,
+    one_blas_thread,
     progress_bar,
     stop_if_cancelled,
 )

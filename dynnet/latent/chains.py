@@ -23,9 +23,9 @@ from .warmup import Chain, warm_up
 from ..tools.compile import Floats
 from ..tools.limits import memory_limit, refuse_above, refuse_memory
 from dynnet.tools.parallel import (
-    one_blas_thread,
     Progress,
     map_tasks,
+    one_blas_thread,
     progress_bar,
     stop_if_cancelled,
 )

@@ -59,7 +59,7 @@ def even_slices(length: int, shortest: int) -> list[slice]:
     count = max((k for k in (2, 4, 8) if k * shortest <= length), default=1)
     return [slice(k * length // count, (k + 1) * length // count) for k in range(count)]
 
-
+# %% ../../nbs/tools/parallel.ipynb #761d7e65
 @cache
 def _thread_pool(workers: int, process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(workers, thread_name_prefix=f"dynnet-{process}")
@@ -95,7 +95,7 @@ def map_chunks(
             helper.result()
     return [results[number] for number in range(len(chunks))]
 
-# %% ../../nbs/tools/parallel.ipynb #761d7e65
+# %% ../../nbs/tools/parallel.ipynb #9619824e
 _blas_limits: list[Any] = []
 
 
@@ -130,7 +130,7 @@ def one_blas_thread() -> Iterator[None]:
         with _blas_lock(os.getpid()):
             _blas_limits.pop().restore_original_limits()
 
-# %% ../../nbs/tools/parallel.ipynb #9619824e
+# %% ../../nbs/tools/parallel.ipynb #a75af7c6
 def stop_if_cancelled() -> None:
     """End the calling task if its run was interrupted.
 
@@ -162,7 +162,7 @@ def progress_bar(total: int | None, label: str, progress: Progress = "auto") -> 
     shown = on_terminal if progress == "auto" else bool(progress)
     return tqdm(total=total, desc=label, disable=not shown, leave=False)
 
-# %% ../../nbs/tools/parallel.ipynb #a75af7c6
+# %% ../../nbs/tools/parallel.ipynb #ec2dd67c
 def _spread(
     function: Callable[[Item], Result], tasks: list[Item], n_jobs: int | None
 ) -> Iterable[Result]:
@@ -203,7 +203,7 @@ def map_tasks(
     """
     tasks, run = list(tasks), uuid.uuid4().hex
     outcomes: Iterable[Result] = map(function, tasks)
-    # One core here says nothing of a cluster, so -1 always goes to joblib.
+    # One core here says nothing of a cluster, so with -1 the tasks are always spread.
     wanted = count_workers(n_jobs) > 1 or n_jobs == -1
     results = []
     try:
