@@ -3,6 +3,7 @@
 import io
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy import nan
 
@@ -67,6 +68,30 @@ def test_values_may_be_unobserved_or_have_decimal_commas():
         io.StringIO("i;j;t;weight\na;b;1;0,5\na;c;1;NA\nb;c;1;\n")
     )
     assert panel.values.tolist() == [0.5] and len(panel.missing) == 2
+
+
+@pytest.mark.parametrize(
+    ("labels", "times"),
+    [
+        (["W9", "w10", "W12"], [9, 10, 12]),
+        (["Wave 1", "Wave 2", "Wave 4"], [1, 2, 4]),
+        (["2001-02", "2002-03", "2004-05"], [2001, 2002, 2004]),
+        (["1998/99", "1999/2000", "2001/02"], [1998, 1999, 2001]),
+        (
+            ["2001-02", "2001-03", "2001-05"],
+            pd.to_datetime(["2001-02", "2001-03", "2001-05"]),
+        ),
+    ],
+)
+def test_waves_may_be_labels_or_school_years(labels, times):
+    table = "i,j,wave\na,b,{}\nb,c,{}\na,c,{}\n".format(*labels)
+    panel = dn.read_snapshots(io.StringIO(table))
+    assert panel.times.tolist() == list(times) and panel.steps.tolist() == [0, 1, 3]
+
+
+def test_labels_of_two_kinds_are_refused():
+    with pytest.raises(ValueError, match=r"line 3.*'T1' is not a label like 'W1'"):
+        dn.read_snapshots(io.StringIO("i,j,wave\na,b,W1\nb,c,T1\n"))
 
 
 def test_one_table_settles_the_order_of_day_and_month_for_all():

@@ -304,6 +304,27 @@ def _keep_nanoseconds(text: pd.Series, numbers: Any, unix: str | None) -> Any:
         raise ValueError(f"These times differ in digits that a float loses. {remedy}")
     return numbers
 
+# %% ../../nbs/data/times.ipynb #be9b1631
+_NUMBERED = r"(w|t|wave|time|round|period|day|week|month|year)[ _.]?(\d+)"
+_TWO_YEARS = r"(\d{4}) ?[-/] ?(?:\d\d)?(\d\d)"
+
+
+def _numbers_in_labels(text: pd.Series) -> Any:
+    """Return the number that each label stands for, or None if they are no labels."""
+    first = text.iloc[0].strip()
+    if re.fullmatch(_NUMBERED, first.lower()):
+        fields = text.str.strip().str.lower().str.extract(f"^{_NUMBERED}$")
+        other = fields[0] != fields[0].iloc[0]
+        refuse_rows(other, text, "time", f"{{}} is not a label like {first!r}.")
+        return fields[1].to_numpy(np.int64)
+    if re.fullmatch(_TWO_YEARS, first):
+        fields = text.str.strip().str.extract(f"^{_TWO_YEARS}$")
+        begins, ends = fields.to_numpy(float, na_value=np.nan).T
+        one_month = np.ptp(begins) == 0 and 1 <= ends[0] <= 12
+        if ((begins + 1) % 100 == ends).all() and not one_month:
+            return begins.astype(np.int64)
+    return None
+
 # %% ../../nbs/data/times.ipynb #27371997
 _ELAPSED = r"(?:\d+ days?,? )?\d+:\d\d:\d\d(?:\.\d+)?"
 
@@ -322,6 +343,8 @@ def _parse_objects(column: pd.Series, options: TimeOptions) -> Any:
     kind = pd.api.types.infer_dtype(column)
     if kind in ("integer", "floating", "mixed-integer-float", "decimal"):
         return pd.to_numeric(column).to_numpy()
+    if (numbers := _numbers_in_labels(text)) is not None:
+        return numbers
     sample = text.iloc[:: max(len(text) // 100, 1)].str.strip()
     numeric = (_fits_mark(sample, ".") | _fits_mark(sample, ",")).sum()
     if numeric > sample.str.contains(_WHOLE_DATE).sum():

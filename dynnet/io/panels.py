@@ -172,32 +172,11 @@ def read_snapshots(
         Further columns of the table of ties, or paths of tables of pairs or of
         matrices. An array has shape (node, node) or (time, node, node).
     skip_incomplete : bool
-        Set aside rows that lack an id or a time, or whose time is a placeholder such
-        as 1970-01-01, instead of refusing the file.
-    time_format : str, optional
-        A `strptime` pattern such as "%d/%m/%y %H:%M" or "%Y%m", in which "%q" is the
-        quarter; or "excel" for a spreadsheet's serial numbers.
-    dayfirst : bool, optional
-        Whether 03/04/2024 is the third of April. It is needed only if no date in the
-        file has a day above 12.
-    swapped_dates : bool, optional
-        Whether a spreadsheet swapped day and month in the dates that it recognised,
-        and left the others as text. True swaps them back.
-    timezone : str, optional
-        The zone of dates that state none, and the zone in which to show the rest.
-    repeated_hour : {"first", "second"}, optional
-        Which to take of a local time that occurs twice as the clocks go back.
-    unix : {"s", "ms", "us", "ns"}, optional
-        Read numbers as dates, counted in this unit from 1970 in UTC.
-    delimiter : str, optional
-        The character between cells; " " is any run of spaces and tabs. By default it
-        is found.
-    decimal : {".", ","}, optional
-        The decimal mark. It is needed only if the numbers fit both.
-    encoding : str, optional
-        The encoding of the text, such as "cp1252"; UTF-8 by default.
-    sheet : str or int, optional
-        The sheet of a workbook; by default the one that holds the table.
+        Set aside rows that lack an id or a time, as `read_events` does.
+    time_format, dayfirst, swapped_dates, timezone, repeated_hour, unix
+        How to read the times, as for `read_events`.
+    delimiter, decimal, encoding, sheet
+        How the file was saved, as for `read_events`.
 
     Returns
     -------
