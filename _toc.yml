@@ -166,6 +166,7 @@ parts:
           - file: nbs/latent/approximate/landmarks
           - file: nbs/latent/approximate/gradients
           - file: nbs/latent/approximate/langevin
+          - file: nbs/latent/approximate/recalibration
           - file: nbs/latent/approximate/fit
           - file: nbs/latent/results/summary
           - file: nbs/latent/results/findings

@@ -299,7 +299,12 @@ class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
         if not self._is_exact(panel, terms):
             iterations = ITERATIONS // 2 if pilot else ITERATIONS
             return fit_approximate(
-                panel, terms, priors, iterations=iterations, **options
+                panel,
+                terms,
+                priors,
+                iterations=iterations,
+                recalibrate=not pilot,
+                **options,
             )
         lengths: dict[str, Any] = {
             "draws": self.draws,

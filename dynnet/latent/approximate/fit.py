@@ -3,7 +3,8 @@
 # %% auto #0
 __all__ = ['ITERATIONS', 'UNCERTAINTY_NOTE', 'fit_approximate']
 
-# %% ../../../nbs/latent/approximate/fit.ipynb #304e53b9
+# %% ../../../nbs/latent/approximate/fit.ipynb #3db82cf0
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -28,11 +29,13 @@ from dynnet.latent.approximate.langevin import (
     langevin_change,
     update_law,
 )
+from .recalibration import fit_curve
 from ..model.draws import Draws
 from ..model.priors import Priors
 from ..model.terms import Terms
 
 ITERATIONS = 400
+_HELD_OUT_DRAWS, _HELD_OUT_PAIRS = range(22, 70, 3), 40_000
 UNCERTAINTY_NOTE = (
     "These draws come from one short chain with sampled non-ties and no accept-reject "
     "step. Their spread shows how well each node is placed among its neighbours. "
@@ -140,7 +143,7 @@ class _Chain:
         n_jobs: int | None,
     ) -> None:
         self.terms, self.priors, self.rng, self.n_jobs = terms, priors, rng, n_jobs
-        self.steps = _steps(panel, terms)
+        self.panel, self.steps, self.iteration = panel, _steps(panel, terms), 0
         observed = np.flatnonzero(panel.n_dyads).tolist()
         tasks = list(zip(observed, rng.spawn(len(observed)), strict=True))
         self.waves = map_chunks(lambda task: Wave(panel, terms, *task), tasks, n_jobs)
@@ -171,7 +174,8 @@ class _Chain:
 
         return dict(map_chunks(estimate, self.waves, self.n_jobs))
 
-    def advance(self, iteration: int) -> None:
+    def advance(self) -> None:
+        iteration, self.iteration = self.iteration, self.iteration + 1
         early = iteration < 30
         new_cells = iteration % (10 if early else 25) == 0
         if iteration in (10, 50, 100):
@@ -230,11 +234,41 @@ class _Chain:
         }
         return {name: value for name, value in draw.items() if np.size(value)}
 
+    def run(self, kept: range, bar: Any) -> Draws:
+        """Go on to the last of these further iterations, and return their draws."""
+        shape = len(kept), *self.panel.present.shape, self.terms.n_dims
+        positions = np.empty(shape, np.float32)
+        draws: list[dict[str, Any]] = []
+        for iteration in range(kept[-1] + 1):
+            stop_if_cancelled()
+            self.advance()
+            if iteration in kept:
+                positions[len(draws)] = self.motion.positions[self.steps]
+                draws.append(self.draw())
+            bar.update()
+        positions[:, ~self.panel.present] = np.nan
+        arrays: dict[str, Any] = {
+            name: np.array([draw[name] for draw in draws]) for name in draws[0]
+        }
+        return Draws(
+            self.terms, 1, positions=positions, counted=self.panel.observed, **arrays
+        )
+
 
 def _steps(panel: Snapshots, terms: Terms) -> Any:
     return panel.steps if terms.motion.linked else np.arange(panel.n_waves)
 
-# %% ../../../nbs/latent/approximate/fit.ipynb #2c14bdb6
+# %% ../../../nbs/latent/approximate/fit.ipynb #e6376afa
+def _recalibration(chain: _Chain, bar: Any) -> Floats | None:
+    panel, wave = chain.panel, chain.waves[-1]
+    ends, weight = wave.hold_out(_HELD_OUT_PAIRS // (1 + panel.directed))
+    draws, values = chain.run(_HELD_OUT_DRAWS, bar), panel.lookup(wave.index, *ends)
+    if wave.family.paired:  # score one direction, as a forecast that knows neither
+        values[len(values) // 2 :] = np.nan
+    predictor = draws.predictor(panel, wave.index, *ends)
+    return fit_curve(wave.family, values, weight, predictor, draws.family_parameters)
+
+
 def fit_approximate(
     panel: Snapshots,
     terms: Terms,
@@ -243,11 +277,13 @@ def fit_approximate(
     n_jobs: int | None = -1,
     progress: Progress = "auto",
     iterations: int = ITERATIONS,
+    recalibrate: bool = True,
 ) -> Draws:
     """Draw from an approximate posterior, at a cost that is linear in ties and nodes.
 
     Each iteration is :eq:`eq-langevin-step` with the gradient :eq:`eq-controls-force`.
-    The second half of the chain is kept, thinned and not yet aligned.
+    The second half of the chain is kept, thinned and not yet aligned. `recalibrate`
+    adds the curve of :eq:`eq-recalibration-score`, if held-out dyads call for one.
 
     Examples
     --------
@@ -269,25 +305,12 @@ def fit_approximate(
     )
     needed = 4 * np.prod(shape, dtype=float) + 400.0 * n_steps * panel.n_nodes
     refuse_memory(needed, "the approximate fit", "Use fewer waves or nodes.")
-    positions = np.empty(shape, np.float32)
-    draws: list[dict[str, Any]] = []
     threads = n_jobs if records > 20_000 * panel.n_waves else 1
-    with (
-        one_blas_thread(),
-        progress_bar(iterations, "fitting", progress) as bar,
-    ):
+    total = iterations + recalibrate * (_HELD_OUT_DRAWS[-1] + 1)
+    with one_blas_thread(), progress_bar(total, "fitting", progress) as bar:
         chain = _Chain(
             panel, terms, priors or Priors(), np.random.default_rng(rng), threads
         )
-        for iteration in range(iterations):
-            stop_if_cancelled()
-            chain.advance(iteration)
-            if iteration in kept:
-                positions[len(draws)] = chain.motion.positions[chain.steps]
-                draws.append(chain.draw())
-            bar.update()
-    positions[:, ~panel.present] = np.nan
-    arrays: dict[str, Any] = {
-        name: np.array([draw[name] for draw in draws]) for name in draws[0]
-    }
-    return Draws(terms, 1, positions=positions, counted=panel.observed, **arrays)
+        draws = chain.run(kept, bar)
+        curve = _recalibration(chain, bar) if recalibrate else None
+    return replace(draws, recalibration=curve)

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 
-from ...core.compile import Floats, Ints, kernel
+from ...core.compile import Bools, Floats, Ints, kernel
 from ...data.snapshots import Snapshots
 from ..model.family import opposite
 from ..model.simulation import both_ways
@@ -24,6 +24,7 @@ from dynnet.latent.model.terms import (
 )
 
 CONTROLS_PER_NODE = 16
+_HELD_OUT = 1 / 3
 _STORED_PER_NODE, _VISITED_PER_NODE = 64, 8  # of the pairs with an older past
 
 # %% ../../../nbs/latent/approximate/gradients.ipynb #c8440e84
@@ -227,6 +228,7 @@ class Wave:
     ) -> None:
         self.panel, self.terms, self.index, self.rng = panel, terms, index, rng
         self.family = terms.family_for(panel)
+        self._lots: Floats | None = None
         self._seen = np.packbits(
             (panel.present & panel.observed[:, None])[:index], axis=0
         )
@@ -276,6 +278,26 @@ class Wave:
         nodes = np.flatnonzero(self.panel.present[self.index])
         self.controls = Controls(positions, nodes, reach)
 
+    def _is_held_out(self, ends: Ints) -> Bools:
+        assert self._lots is not None
+        return np.asarray(self._lots[ends].sum(axis=0) % 1 < _HELD_OUT)
+
+    def hold_out(self, at_most: int) -> tuple[Ints, Floats]:
+        """Ignore a share of the pairs from here on; return a weighted sample of them.
+
+        A pair that ever tied has the weight 1, and controls stand for the others.
+        """
+        panel, self._lots = self.panel, self.rng.random(self.panel.n_nodes)
+        tied = np.unique(_keys(panel, panel.ties[:, 1], panel.ties[:, 2]))
+        controls, weight = self.controls.draw(self.rng)
+        weight = np.r_[
+            np.ones(len(tied)), weight * ~np.isin(_keys(panel, *controls), tied)
+        ]
+        ends = np.hstack([np.divmod(tied, panel.n_nodes), controls])
+        usable = self._is_held_out(ends) & panel.present[self.index, ends].all(axis=0)
+        chosen = self.rng.permutation(np.flatnonzero(usable & (weight > 0)))[:at_most]
+        return self._controls(ends[:, chosen], weight[chosen])[:2]
+
     def gradient(self, point: Point, information: bool = False) -> Gradient:
         """Estimate the derivatives from new controls and a part of the older pairs."""
         size, totals = len(point.weights) + 1, np.zeros((self.panel.n_nodes, 2, 4))
@@ -294,6 +316,8 @@ class Wave:
         self, result: Gradient, point: Point, records: Records, sampled: bool
     ) -> None:
         ends, weight, values, past = records
+        if self._lots is not None:
+            weight = weight * ~self._is_held_out(ends)
         distance, features = (
             _distances(ends, point.positions),
             self._blank_features(ends),

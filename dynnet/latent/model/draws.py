@@ -57,6 +57,7 @@ class Draws:
     transitivity: Floats | None = None
     own: Floats | None = None
     counted: Bools | None = None
+    recalibration: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.intercept)
@@ -67,7 +68,7 @@ class Draws:
     def arrays(self) -> dict[str, Any]:
         """Return the arrays whose first axis counts draws, by name."""
         values = {field.name: getattr(self, field.name) for field in fields(self)}
-        del values["unknown"], values["counted"]
+        del values["unknown"], values["counted"], values["recalibration"]
         return {k: v for k, v in values.items() if isinstance(v, np.ndarray)}
 
     def take(self, indices: Ints | slice) -> "Draws":

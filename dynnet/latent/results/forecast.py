@@ -51,7 +51,7 @@ def _best(paths: Paths, blocks: Iterable[tuple[Ints, Ints]], top: int) -> list[A
 
 # %% ../../../nbs/latent/results/forecast.ipynb #c6336693
 def _without_past(draws: Draws) -> Draws:
-    changes: dict[str, Any] = dict.fromkeys(PAST_TERMS)
+    changes: dict[str, Any] = dict.fromkeys([*PAST_TERMS, "recalibration"])
     return replace(draws, terms=replace(draws.terms, reciprocity=False), **changes)
 
 

@@ -179,6 +179,8 @@ class Paths:
                     apart**2 + self.blur[k, ends[0]] + self.blur[k, ends[1]]
                 )
             predictor += self.wave_effects[k, :, None] - apart.astype(float)
+            if draws.recalibration is not None:
+                predictor += np.interp(predictor, *draws.recalibration)
             yield predictor
             if not draws.past or k + 1 == len(self.positions):
                 continue
