@@ -87,11 +87,11 @@ def only_the_first_tile(original):
 
 
 def silent_pairs_skipped(original):
-    def baselines(pairs, model):
-        own = original(pairs, model)[0]
-        return own, own.cumsum() - own
+    def shares(*given):
+        own = original(*given)[0]
+        return np.array([own, own.cumsum() - own])
 
-    return baselines
+    return shares
 
 
 def waits_across_pairs(original):
@@ -158,7 +158,7 @@ MISTAKES = [
         no_spillover_in_the_horizon,
     ),
     (prediction_checks.check_top_pairs, prediction, "_tiles", only_the_first_tile),
-    (residuals_checks.check_residuals, residuals, "_baselines", silent_pairs_skipped),
+    (residuals_checks.check_residuals, residuals, "_shares", silent_pairs_skipped),
     (
         predictive_checks_checks.check_statistics,
         checks,

@@ -1,5 +1,6 @@
 """The network likelihood against a plain double sum and against hawkesbook."""
 
+from dataclasses import replace
 from itertools import combinations
 
 import hawkesbook
@@ -12,6 +13,13 @@ import dynnet as dn
 from dynnet.hawkes import HawkesParameters, group_by_pair, log_likelihood
 from dynnet.hawkes.model import pairs as layout
 from dynnet.checks.hawkes.examples import random_example
+from dynnet.hawkes.model.history import History
+from dynnet.hawkes.model.terms import (
+    at_events,
+    sum_of_terms,
+    terms_log_likelihood,
+    terms_of,
+)
 
 ROWS = st.lists(
     st.tuples(st.integers(0, 3), st.integers(1, 3), st.integers(0, 12)),
@@ -70,6 +78,24 @@ def test_the_sums_do_not_depend_on_the_chunks(directed, monkeypatch):
     monkeypatch.setattr(layout, "_CHUNK_EVENTS", 7)
     for name, value in attributed().items():
         np.testing.assert_allclose(value, whole[name], rtol=1e-11, err_msg=name)
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("additive", [False, True])
+@pytest.mark.parametrize("paced", [False, True])
+def test_the_fused_pass_equals_the_sum_of_terms(directed, additive, paced):
+    events, model = random_example(np.random.default_rng(2), directed)
+    model = replace(model, additive=additive)
+    if paced:
+        trend = dn.hawkes.Trend(np.array([5.1, 17.2]), np.array([2.0, 0.5, 1.0]))
+        model = replace(model, cycle=None, trend=trend, pace=model.cycle)
+    history = History(group_by_pair(events), model)
+    found = dn.hawkes.attribute(history.pairs, model)
+    assert found.log_likelihood == pytest.approx(terms_log_likelihood(history), 1e-11)
+    at, terms = at_events(history), terms_of(model)
+    replies = sum_of_terms([x for x in terms if x.name == "reply"], at)
+    shares = at.by_pair(replies) / at.by_pair(sum_of_terms(terms, at))
+    assert found.replies.sum() == pytest.approx(shares.sum(), 1e-11)
 
 
 def test_an_event_that_cannot_happen_gives_minus_infinity():

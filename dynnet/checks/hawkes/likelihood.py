@@ -9,7 +9,10 @@ from ...data.events import Events
 from ...hawkes.model.exposure import Cycle, total_exposure
 from ...hawkes.model.parameters import HawkesParameters
 from ...core.claims import claim
+from ...hawkes.model.history import History
 from ...hawkes.model.likelihood import log_likelihood
+from ...hawkes.model.pairs import group_by_pair
+from ...hawkes.model.terms import terms_log_likelihood
 from .examples import random_example
 
 # %% ../../../nbs/hawkes/model/likelihood.ipynb #61eed7ee
@@ -45,7 +48,9 @@ def _literal_log_likelihood(events: Events, model: HawkesParameters) -> float:
 @claim("Likelihood", "The linear-time log-likelihood equals the double sum")
 def check_likelihood(rng: np.random.Generator) -> tuple[float, float]:
     examples = [random_example(rng, directed) for directed in (False, True)]
-    ratios = [
-        log_likelihood(*case) / _literal_log_likelihood(*case) for case in examples
-    ]
+    ratios = []
+    for events, model in examples:
+        by_terms = terms_log_likelihood(History(group_by_pair(events), model))
+        literal = _literal_log_likelihood(events, model)
+        ratios += [log_likelihood(events, model) / literal, by_terms / literal]
     return float(np.abs(np.subtract(ratios, 1)).max()), 1e-11

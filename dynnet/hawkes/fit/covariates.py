@@ -13,8 +13,8 @@ import pandas as pd
 from ...core.compile import Floats, Ints
 from ...core.limits import refuse_above
 from .m_step import Fit
-from ..model.parameters import HawkesParameters
-from ..model.terms import FixedChoice, Popular, Table
+from ..model.parameters import HawkesParameters, Table
+from ..model.terms import FixedChoice, Popular
 
 MAX_CATEGORIES = 500
 LIKENESSES = ("same ", "different ", "similar ")

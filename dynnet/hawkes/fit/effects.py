@@ -20,13 +20,12 @@ from .m_step import Fit
 from .weights import Design, Weights, drop_mechanisms, maximise
 from ..model.history import History, Queries
 from ..model.likelihood import total_baseline
-from ..model.parameters import HawkesParameters
+from ..model.parameters import HawkesParameters, Table
 from dynnet.hawkes.model.terms import (
     Constant,
     FixedChoice,
     PairKernel,
     Popular,
-    Table,
     Term,
     at_events,
     pair_terms,

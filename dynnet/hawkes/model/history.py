@@ -12,8 +12,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from ...core.compile import Floats, Ints, kernel
-from ...core.vector_math import exp64
-from .exposure import Cycle
+from .excitation import fading
+from .exposure import Cycle, lost_share
 from .pairs import Pairs
 from .parameters import HawkesParameters
 from .time_warp import steady_times
@@ -109,6 +109,8 @@ class History:
         start = float(steady_times(model.pace, pairs.windows[0])[0])
         self.clock = ModelClock(model.pace, start, steady_times(model.pace, stops))
         self.end = float(self.clock.read(pairs.windows[-1])[1])
+        whole = np.array([[0.0, self.end]])
+        self.windows = whole if len(stops) else self.clock.read(pairs.windows)
         slot, time, first = pairs.in_time
         known = slice(time.searchsorted(before))
         slot, self._first = slot[known], first[known]
@@ -139,6 +141,31 @@ class History:
         last = self.events.time[-1:].max(initial=-np.inf)
         return float(max(self.clock.read(time), np.nextafter(last, np.inf)))
 
+    def stretch_of(self, time: Floats) -> Ints:
+        """Return the row of `windows` in which each reading of the clock lies."""
+        return np.asarray(self.windows[1:, 0].searchsorted(time, "right"))
+
+    def observed_share(self, time: Floats, decay: Floats) -> Floats:
+        """Return :eq:`eq-exposure-share`, for parents at these times."""
+        if len(self.windows) == 1:
+            return np.asarray(-np.expm1(decay * (time - self.end)))
+        stretch, (rates, which) = self.stretch_of(time), np.unique_inverse(decay)
+        lost = lost_share(self.windows, rates)[0][which, stretch]
+        return np.asarray(1 - lost * np.exp(decay * (time - self.windows[stretch, 1])))
+
+    def spent(
+        self,
+        parents: tuple[Ints, Floats, Floats],
+        queries: tuple[Ints, Floats],
+        decay: Floats,
+    ) -> Floats:
+        """Return :eq:`eq-residuals-spent`; the arguments are as for `faded_counts`."""
+        (key, time, children), (asked, when) = parents, queries
+        seen = key, time, children * self.observed_share(time, decay[key])
+        born = faded_counts(seen, queries, np.zeros(1), len(decay))
+        pending = faded_counts(parents, queries, decay, len(decay))
+        return born - pending * self.observed_share(when, decay[asked])
+
 # %% ../../../nbs/hawkes/model/history.ipynb #f592a0c1
 @kernel
 def faded_counts(
@@ -166,12 +193,12 @@ def faded_counts(
         while entry < len(key) and time[entry] < when[query]:
             k = key[entry]
             age = decay[k * by_key] * (time[entry] - state[k, 1])
-            left = state[k, 0] * exp64(-min(max(age, 0.0), 300.0))
+            left = state[k, 0] * fading(age)
             state[k, 0], state[k, 1] = left + weight[entry * by_entry], time[entry]
             entry += 1
         k = asked[query]
         age = decay[k * by_key] * (when[query] - state[k, 1])
-        counts[query] = state[k, 0] * exp64(-min(max(age, 0.0), 300.0))
+        counts[query] = state[k, 0] * fading(age)
     return counts
 
 

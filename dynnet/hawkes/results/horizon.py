@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..model.likelihood import baselines_with_loops
-from ..model.parameters import HawkesParameters
+from ..model.parameters import HawkesParameters, community_totals
 from ...core.compile import Floats, inlined, kernel
 
 # %% ../../../nbs/hawkes/results/horizon.ipynb #0569e01c
@@ -183,14 +182,10 @@ def _solve_forwards(
             state[a, b, s] *= 1 - shares[0, a, b, s]
             state[a, b, s] += seen * shares[1, a, b, s] * born
 
-# %% ../../../nbs/hawkes/results/horizon.ipynb #15b5ed4f
+# %% ../../../nbs/hawkes/results/horizon.ipynb #d17d3aba
 def _block_baselines(model: HawkesParameters) -> Floats:
-    size, nodes = model.n_communities, np.arange(model.n_nodes)
-    sizes = np.bincount(model.labels, minlength=size)
-    totals = baselines_with_loops(model)
-    totals -= np.diag(np.bincount(model.labels, model.baseline(nodes, nodes), size))
-    totals[np.diag(sizes == 1)] = 0  # exactly: a lone node has no pair
-    return np.asarray(totals.clip(0) / (2 - model.directed))
+    by_node = np.sum([table.by_group() for table in model.tables], axis=0)
+    return community_totals(model.labels, by_node) / (2 - model.directed)
 
 
 def expected_path(

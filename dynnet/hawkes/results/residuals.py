@@ -3,134 +3,83 @@
 # %% auto #0
 __all__ = ['rescaled_residuals', 'ResidualFit', 'check_level', 'goodness_of_fit']
 
-# %% ../../../nbs/hawkes/results/residuals.ipynb #34c94eb4
-from typing import Any, NamedTuple
+# %% ../../../nbs/hawkes/results/residuals.ipynb #4347b569
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ...core.compile import Floats, Ints
 from ...data.events import Events
-from ..model.excitation import share_the_future
-from ..model.exposure import lost_share
+from ..model.history import History
 from ..model.intensity import checked_pairs
-from ..model.history import History, faded_counts
-from ..model.terms import terms_of, weight_by_rate
-from ..model.likelihood import total_baseline
-from ..model.parameters import HawkesParameters, Seed
-from ..model.time_warp import steady_times
-from ..model.pairs import Pairs
-from ...core.compile import Floats, Ints, kernel
+from ..model.parameters import HawkesParameters, Seed, Table
+from dynnet.hawkes.model.terms import (
+    FixedChoice,
+    PairKernel,
+    Term,
+    terms_of,
+    weight_by_rate,
+)
 
-# %% ../../../nbs/hawkes/results/residuals.ipynb #dee6c12d
-def _part_of_row(model: HawkesParameters, first: Ints, second: Ints) -> Floats:
-    total, own = np.zeros(len(first)), model.labels[first]
-    roles = [(model.sending, model.receiving), (model.receiving, model.sending)]
-    for b in range(model.n_communities):
-        member = model.labels == b
+# %% ../../../nbs/hawkes/results/residuals.ipynb #3ee1f2ae
+def _part_of_row(table: Table, first: Ints, second: Ints) -> Floats:
+    labels, sending, receiving = table
+    total, own = np.zeros(len(first)), labels[first]
+    for b in range(sending.shape[1]):
+        member = labels == b
         low, high = np.append(0, member.cumsum())[[first + 1, second]]
-        for mine, theirs in roles[: 1 + model.directed]:
+        for mine, theirs in (sending, receiving), (receiving, sending):
             running = np.pad(theirs[member].cumsum(axis=0), ((1, 0), (0, 0)))
-            between = running[high, own] - running[low, own]
-            if model.additive:
-                total += between + mine[first, b] * (high - low)
-            else:
-                total += between * mine[first, b]
+            total += (running[high, own] - running[low, own]) * mine[first, b]
     return total
 
 
-def _baselines(pairs: Pairs, model: HawkesParameters) -> tuple[Floats, Floats]:
-    """Return each pair's baseline, and the sum of those of all pairs before it."""
-    nodes, i, j = np.arange(model.n_nodes), pairs.first, pairs.second
-    rows = _part_of_row(model, nodes, np.full_like(nodes, model.n_nodes))
-    own = model.baseline(i, j) + model.directed * model.baseline(j, i)
-    return own, np.append(0, rows.cumsum())[i] + _part_of_row(model, i, j)
+def _shares(table: Table, i: Ints, j: Ints) -> Floats:
+    """Return each pair's share of the table, and that of all pairs before it."""
+    nodes = np.arange(len(table.labels))
+    rows = _part_of_row(table, nodes, np.full_like(nodes, len(nodes)))
+    own = table.weight(i, j) + table.weight(j, i)
+    before = np.append(0, rows.cumsum())[i] + _part_of_row(table, i, j)
+    return np.asarray(np.array([own, before]) / (rows.sum() or 1))
+
+# %% ../../../nbs/hawkes/results/residuals.ipynb #db1d1386
+def _kernel_positions(rate: PairKernel, history: History, times: Floats) -> Floats:
+    pairs, labels = history.pairs, history.model.labels
+    _, _, time, children, decay = rate.parents(history)
+    pair, asked = history.ledger(rate.ledger).slot >> 1, history.events.slot >> 1
+    by_pair = rate.decay[labels[pairs.first], labels[pairs.second]].astype(float)
+    whole = np.bincount(pair, children * history.observed_share(time, decay))
+    own = history.spent((pair, time, children), (asked, times), by_pair)
+    return np.asarray((whole.cumsum() - whole)[asked] + own)
 
 
-def _stretch_of(pairs: Pairs, times: Floats) -> Any:
-    return pairs.windows[1:, 0].searchsorted(times, "right").astype(np.uint32)
-
-
-def _exposure_until(pairs: Pairs, model: HawkesParameters, times: Floats) -> Floats:
-    integral: Any = model.schedule.integral if model.schedule else np.asarray
-    edges = integral(pairs.windows)
-    skipped = edges[:, 0] - np.append(0, np.diff(edges).cumsum()[:-1])
-    stretch = _stretch_of(pairs, times)
-    return np.asarray(integral(times) - skipped[stretch])
-
-# %% ../../../nbs/hawkes/results/residuals.ipynb #5ac676f6
-def _observed_share(pairs: Pairs, times: Floats, decay: Floats, block: Ints) -> Floats:
-    stretch = _stretch_of(pairs, times)
-    lost, late = np.array(lost_share(pairs.windows, decay)), np.empty((2, len(times)))
-    share_the_future(
-        times, block.astype(np.uint32), stretch, pairs.windows, decay, lost, late
+def _pair_positions(term: Term, history: History, times: Floats) -> Floats:
+    """Return one term's part of xi for each event, for a weight of 1."""
+    rate, pairs = term.rate, history.pairs
+    if isinstance(rate, PairKernel):
+        return _kernel_positions(rate, history, times)
+    shares = _shares(rate.who.table(history.model), pairs.first, pairs.second)
+    own, before = shares[:, history.events.slot >> 1]
+    return np.asarray(
+        before * rate.integral(history) + own * rate.spent(history, times)
     )
-    return np.asarray(1 - late[0])
+
+# %% ../../../nbs/hawkes/results/residuals.ipynb #fb527fb0
+def _has_pair_clocks(term: Term) -> bool:
+    is_table = isinstance(term.choice, FixedChoice) and term.rate.who == term.choice
+    return is_table or isinstance(term.rate, PairKernel)
 
 
-@kernel
-def _carry(shrink: Floats, weight: Floats) -> Floats:
-    """Return the pending offspring just after each event."""
-    pending, level = np.empty(len(weight)), 0.0
-    for event in range(len(weight)):
-        level = shrink[event] * level + weight[event]
-        pending[event] = level
-    return pending
-
-
-def _spent(
-    pairs: Pairs, weight: Floats, decay: Floats, block: Ints, times: Floats
-) -> tuple[Floats, float]:
-    """Return :eq:`eq-residuals-spent` at a time up to each event, and its total."""
-    time, rate = pairs.time, decay[block]
-    lag = np.diff(time, prepend=0)
-    lag[pairs.offsets[:-1]] = np.inf
-    tied = np.maximum.accumulate(np.arange(len(time)) * (lag > 0))  # the first of a tie
-    pending = _carry(np.exp(-rate * lag), weight)[tied - 1]
-    pending *= np.exp(-rate * (lag[tied] + times - time).clip(0))
-    total = np.append(0, (weight * _observed_share(pairs, time, decay, block)).cumsum())
-    unspent = pending * _observed_share(pairs, times, decay, block)
-    return total[tied] - unspent, total[-1]
-
-# %% ../../../nbs/hawkes/results/residuals.ipynb #f09f8363
-def _positions(pairs: Pairs, model: HawkesParameters, times: Floats) -> Floats:
-    """Return xi for each event, with its clock read at `times`."""
-    pairs, times = pairs.on(model.pace), steady_times(model.pace, times)
-    level = _exposure_until(pairs, model, times)
-    whole = _exposure_until(pairs, model, pairs.windows[-1, 1:])
-    if model.spillover and (rate := total_baseline(model)):
-        (stream, place), in_order = pairs.merged, np.empty_like(times)
-        in_order[place], decay = times, np.array([model.spillover_decay], float)
-        weight = np.full(len(times), model.spillover / rate)
-        spilled, total = _spent(stream, weight, decay, 0 * place, in_order)
-        level, whole = level + spilled[place], whole + total
-    own, before = (np.repeat(x, pairs.counts) for x in _baselines(pairs, model))
-    position = before * whole + own * level
-    a, b = (
-        np.repeat(model.labels[x], pairs.counts) for x in (pairs.first, pairs.second)
-    )
-    ends = np.where(pairs.direction, [b, a], [a, b])
-    block = np.ravel_multi_index(tuple(ends), model.decay.shape[:2])
-    offspring = model.branching + model.reciprocal.swapaxes(0, 1)
-    for s in range(model.n_timescales):
-        weight, decay = offspring[..., s].take(block), model.decay[..., s].flatten()
-        weight, decay = weight.astype(float), decay.astype(float)
-        position += _spent(pairs, weight, decay, block, times)[0]
-    return np.asarray(position)
-
-# %% ../../../nbs/hawkes/results/residuals.ipynb #8d6faf79
-def _network_positions(pairs: Pairs, model: HawkesParameters, times: Floats) -> Floats:
-    history = History(pairs, model)
-    grid, place = np.unique(history.clock.read(times), return_inverse=True)
-    edges = np.union1d(np.append(0, grid.clip(0)), history.events.time)
-    just_after = np.zeros(len(edges) - 1, np.int32), np.nextafter(edges[:-1], np.inf)
-    steps = np.zeros(len(edges) - 1)
-    for rate, weight in weight_by_rate(terms_of(model)).items():
-        _, _, time, children, decays = rate.parents(history)
-        for decay in np.unique(rate.decay):
-            parents = np.zeros(len(time), np.int32), time, children * (decays == decay)
-            pending = faded_counts(parents, just_after, np.array([decay]), 1)
-            steps -= weight * pending * np.expm1(-decay * np.diff(edges))
-    return np.asarray(np.append(0, steps.cumsum())[edges.searchsorted(grid)][place])
+def _positions(history: History, times: Floats) -> Floats:
+    """Return xi for each event, in order of time, with its clock read at `times`."""
+    terms = terms_of(history.model)
+    if all(map(_has_pair_clocks, terms)):
+        parts = (x.weight * _pair_positions(x, history, times) for x in terms)
+    else:
+        weights = weight_by_rate(terms)
+        parts = (weights[rate] * rate.spent(history, times) for rate in weights)
+    return np.asarray(sum(parts))
 
 # %% ../../../nbs/hawkes/results/residuals.ipynb #a1315c8c
 def rescaled_residuals(
@@ -151,19 +100,18 @@ def rescaled_residuals(
     pairs = checked_pairs(events, parameters)
     if not len(events):
         return np.zeros(0)
-    locate = _network_positions if parameters.effects else _positions
-    position = locate(pairs, parameters, pairs.time)
-    distinct = np.unique(pairs.time)
+    history, time = History(pairs, parameters), pairs.in_time[1]
+    position, distinct = _positions(history, history.events.time), np.unique(time)
     if len(distinct) < len(events):
         tick = np.diff(distinct).min(initial=events.end - events.start)
-        earlier = np.maximum(pairs.time - tick, pairs.windows[pairs.stretch, 0])
-        width = position - locate(pairs, parameters, earlier)
+        opened = history.windows[history.stretch_of(history.events.time), 0]
+        earlier = np.maximum(history.clock.read(time - tick), opened)
+        width = position - _positions(history, earlier)
         position -= width * np.random.default_rng(rng).random(len(events))
-    steps = np.diff(np.sort(position).clip(0), prepend=0)
-    if parameters.effects:
-        return np.asarray(steps)
     i, j, residuals = events.source, events.target, np.empty(len(events))
-    residuals[np.lexsort((i, events.time, np.maximum(i, j), np.minimum(i, j)))] = steps
+    rows = np.lexsort((i, np.maximum(i, j), np.minimum(i, j), events.time))
+    order = np.argsort(position, kind="stable")
+    residuals[rows[order]] = np.diff(position[order].clip(0), prepend=0)
     return residuals[np.lexsort((j, i, events.time))]
 
 # %% ../../../nbs/hawkes/results/residuals.ipynb #faabb474
