@@ -111,7 +111,7 @@ parts:
           - file: nbs/hawkes/fit/selection
           - file: nbs/hawkes/fit/procedure
           - file: nbs/hawkes/model/intensity
-          - file: nbs/hawkes/results/horizon
+          - file: nbs/hawkes/model/horizon
           - file: nbs/hawkes/results/prediction
           - file: nbs/hawkes/results/residuals
           - file: nbs/hawkes/results/predictive_checks

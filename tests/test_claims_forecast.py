@@ -20,13 +20,8 @@ from dynnet.checks.hawkes import choices, mechanisms
 from dynnet.checks.hawkes import futures as futures_checks
 from dynnet.hawkes.fit import weights
 from dynnet.hawkes.model import futures, history, terms
-from dynnet.hawkes.results import (
-    horizon,
-    information,
-    prediction,
-    residuals,
-    uncertainty,
-)
+from dynnet.hawkes.results import information, prediction, residuals, uncertainty
+from dynnet.hawkes.model import horizon
 from dynnet.hawkes.results import predictive_checks as checks
 
 

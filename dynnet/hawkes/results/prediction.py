@@ -30,7 +30,7 @@ from dynnet.hawkes.model.terms import (
     sum_of_terms,
 )
 from ..model.time_warp import steady_times
-from .horizon import Cells, cut_horizon, expected_path, hit_chances
+from ..model.horizon import Cells, cut_horizon, expected_path, hit_chances
 from .outlook import SimulatedChances
 
 # %% ../../../nbs/hawkes/results/prediction.ipynb #e38d194c

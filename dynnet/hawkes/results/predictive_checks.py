@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ...data.events import Events
-from .horizon import cut_horizon, expected_path
+from ..model.horizon import cut_horizon, expected_path
 from ..model.intensity import checked_pairs
 from ..model.parameters import HawkesParameters, Seed
 from ..model.pairs import group_by_pair
