@@ -140,8 +140,10 @@ parts:
           - file: nbs/latent/model/negative_binomial
           - file: nbs/latent/model/ordinal
           - file: nbs/latent/model/gaussian
+          - file: nbs/latent/model/lognormal
           - file: nbs/latent/model/family_choice
           - file: nbs/latent/model/motion
+          - file: nbs/latent/model/opening
           - file: nbs/latent/model/terms
           - file: nbs/latent/model/simulation
           - file: nbs/latent/model/draws

@@ -5,10 +5,11 @@ import pytest
 from scipy import stats
 
 import dynnet as dn
-from dynnet.latent import Terms, geweke_test, simulate_panel
+from dynnet.latent import Terms, distances, geweke_test, simulate_panel
 from dynnet.latent.model.family import MutualTies, Poisson
 from dynnet.latent.model.family_choice import choose_family
 from dynnet.latent.model.gaussian import CorrelatedGaussian, Gaussian
+from dynnet.latent.model.lognormal import Lognormal
 from dynnet.latent.model.negative_binomial import NegativeBinomial
 from dynnet.latent.model.ordinal import Ordinal
 from dynnet.latent.model.terms import SWITCHES
@@ -19,7 +20,7 @@ from dynnet.latent.theory.geweke import awkward_panel
 
 pytestmark = pytest.mark.filterwarnings("ignore::dynnet.ConvergenceWarning")
 LEVELS = np.array([-1, 0, 1, 4])
-VALUED = "negative_binomial", "ordinal", "gaussian"
+VALUED = "negative_binomial", "ordinal", "gaussian", "lognormal"
 SHORT = {"draws": 150, "warmup": 200, "chains": 2} | dict.fromkeys(SWITCHES, False)
 
 
@@ -45,7 +46,14 @@ def correlated(values, eta, own):
     return np.tile(stats.multivariate_normal.logpdf(errors, cov=cov), 2) / 2
 
 
+def lognormal(values, eta, own):
+    chance = stats.logistic.cdf(own[0] + (1 + own[1]) * eta)
+    size = stats.lognorm.pdf(values, np.exp(own[2]), scale=np.exp(eta))
+    return np.log(np.where(values > 0, chance * size, 1 - chance))
+
+
 CASES = {
+    "amounts": (Lognormal(), lognormal, [0.4, -0.3, -0.2], 0),
     "counts": (NegativeBinomial(), negative_binomial, [0.7, 0.6], 0),
     "nearly Poisson": (NegativeBinomial(), negative_binomial, [-5.0, 0], 0),
     "huge counts": (NegativeBinomial(), negative_binomial, [-1.0, -0.1], 10),
@@ -109,7 +117,7 @@ def test_a_masked_direction_leaves_a_plain_normal():
 
 
 @pytest.mark.parametrize(
-    "case", ["counts", "scores", "continuous", "correlated", "poisson"]
+    "case", ["counts", "scores", "continuous", "correlated", "amounts", "poisson"]
 )
 def test_mean_chance_and_curvature_agree_with_the_draws(case):
     family, _, own, _ = CASES.get(case, (Poisson(), None, [], 0))
@@ -134,7 +142,7 @@ def test_gewekes_test_passes(family, with_terms):
         )
     switches = dict.fromkeys(SWITCHES, with_terms)
     switches["transitivity"] &= family != "gaussian"
-    scores = geweke_test(layout, Terms(family=family, **switches))
+    scores = geweke_test(layout, Terms(family=family, opening=with_terms, **switches))
     assert "own" in scores and np.abs(scores.to_numpy()).max() < 5
 
 
@@ -207,6 +215,7 @@ def test_unclear_or_unsuitable_values_are_refused(values, options, message):
         ("negative_binomial", "dispersion", 1),
         ("ordinal", "cutpoints[3]", 2),
         ("gaussian", "noise_sd", 1),
+        ("lognormal", "log_amount_sd", 1),
     ],
 )
 def test_a_fit_recovers_forecasts_and_is_saved(family, row, truth, tmp_path):
@@ -247,7 +256,11 @@ def test_terms_are_chosen_for_each_family(family):
 
 @pytest.mark.parametrize(
     ("family", "row", "truth"),
-    [("negative_binomial", "variance_power", 2), ("ordinal", "cutpoints[3]", 2)],
+    [
+        ("negative_binomial", "variance_power", 2),
+        ("ordinal", "cutpoints[3]", 2),
+        ("lognormal", "tie_slope", 1),
+    ],
 )
 def test_the_approximate_fit_learns_a_familys_own_parameters(family, row, truth):
     panel, _ = simulate_panel(120, 3, 1.0, 0.9, 1.0, family=family, rng=0)
@@ -333,10 +346,84 @@ def test_a_heap_of_zeros_is_not_taken_for_continuous_values():
     rng, shape = np.random.default_rng(0), (4, 14, 14)
     amounts = (rng.random(shape) < 0.25) * rng.lognormal(1, 0.5, shape)
     panel = dn.Snapshots(amounts, directed=True)
-    with pytest.raises(ValueError, match=r"exactly 0.*binarize.*round.*gaussian"):
-        dn.LatentSpaceVAR().fit(panel)
+    assert choose_family(panel) == "lognormal"
+    signed = dn.Snapshots(amounts * rng.choice([-1, 1], shape), directed=True)
+    with pytest.raises(ValueError, match=r"exactly 0.*binarize.*gaussian"):
+        dn.LatentSpaceVAR().fit(signed)
+    with pytest.raises(ValueError, match="not negative"):
+        dn.LatentSpaceVAR(family="lognormal").fit(signed)
     assert choose_family(panel.binarize()) == "bernoulli"
     counts = dn.Snapshots(np.round(10 * amounts), directed=True)
     assert choose_family(counts) == "negative_binomial"
     rounded = dn.Snapshots(rng.normal(0, 0.5, shape).round(1), directed=True)
     assert choose_family(rounded) == "gaussian"
+
+
+@pytest.mark.parametrize("currency", [1e-4, 1e9])
+def test_amounts_with_zeros_are_fitted_and_forecast_in_any_currency(currency):
+    rng = np.random.default_rng(0)
+    tariff = rng.normal(size=(24, 24))
+    eta = 2 - 0.7 * tariff - distances(rng.normal(size=(1, 24, 2))).repeat(4, 0)
+    amounts = currency * rng.lognormal(eta, 0.5)
+    amounts *= eta + rng.logistic(size=eta.shape) > 0
+    panel = dn.Snapshots(amounts[:3], directed=True, dyad_covariates={"x": tariff})
+    model = dn.LatentSpaceVAR(**SHORT).fit(panel)
+    means = model.summary().loc[["coefficients[x]", "log_amount_sd"], "mean"]
+    assert means.tolist() == pytest.approx([-0.7, 0.5], abs=0.06)
+    pairs, future = ~np.eye(24, dtype=bool), model.forecast_values().sel(step=1)
+    chance, mean = model.forecast()[0].values[pairs], future["mean"].values[pairs]
+    assert np.abs(chance - stats.logistic.cdf(eta[3, pairs])).mean() < 0.04
+    assert mean.sum() == pytest.approx(amounts[3, pairs].sum(), rel=0.15)
+    assert 0.02 < np.mean((amounts[3] > future["upper"].values)[pairs]) < 0.08
+
+
+def lasting_panel(family, seed, changing=False):
+    """Return five waves whose pairs keep what sets them apart, and a covariate."""
+    rng = np.random.default_rng(seed)
+    tariff, size = rng.normal(size=(5 if changing else 1, 20, 20)), rng.normal(size=20)
+    eta = rng.normal(2, 1, (20, 20)) - distances(rng.normal(size=(1, 20, 2)))
+    eta = eta - 0.7 * tariff + rng.normal(0.3 * size, 0.7)[:, None]
+    eta = eta + rng.normal(0, 0.1, (5, 20, 20))
+    values = eta if family == "gaussian" else rng.poisson(np.exp(4 + eta))
+    covariates = {"dyad_covariates": {"x": tariff}, "node_covariates": {"size": size}}
+    return dn.Snapshots(values, directed=True, **covariates), tariff[-1]
+
+
+@pytest.mark.parametrize(
+    ("family", "changing"),
+    [("gaussian", False), ("gaussian", True), ("negative_binomial", False)],
+)
+def test_values_that_hardly_change_give_the_whole_effect(family, changing):
+    panel, tariff = lasting_panel(family, 0, changing)
+    model = dn.LatentSpaceVAR(draws=150, warmup=250, chains=1)
+    row = model.fit(panel.select(slice(4))).summary().loc["coefficients[x]"]
+    assert abs(row["mean"] + 0.7) < 3 * row["sd"] < 0.25
+    future = model.forecast_values(covariates={"x": tariff}).to_array().values[:, 0]
+    pairs = ~np.eye(20, dtype=bool)
+    (mean, lower, upper), (last, seen) = future[:, pairs], panel.to_dense()[3:, pairs]
+    assert 0.85 < np.mean((lower <= seen) & (seen <= upper)) < 0.97
+    assert np.abs(mean - seen).mean() < np.abs(last - seen).mean()
+    scatter = model.predictive_checks(20).loc["dispersion"]
+    np.testing.assert_allclose(scatter["median"], scatter["observed"], rtol=0.25)
+
+
+def test_a_node_covariate_of_lasting_values_is_as_unsure_as_its_few_nodes():
+    panel, _ = lasting_panel("gaussian", 0)
+    model = dn.LatentSpaceVAR(**SHORT | {"memory": True}).fit(panel)
+    row = model.summary().loc["coefficients[size (sender)]"]
+    of_twenty_nodes = 0.7 / np.sqrt(20) / panel.attribute("size").std()
+    assert 0.8 * of_twenty_nodes < row["sd"] < 1.8 * of_twenty_nodes
+    assert abs(row["mean"] - 0.3) < 3 * row["sd"]
+
+
+@pytest.mark.parametrize("memory", [False, True])
+@pytest.mark.parametrize("family", [*VALUED, "poisson"])
+def test_hidden_values_are_imputed_with_honest_intervals(family, memory):
+    whole, _ = simulate_panel(24, 3, 3.5, family=family, rng=0)
+    hidden = np.argwhere(np.triu(np.random.default_rng(0).random((3, 24, 24)) < 0.2, 1))
+    model = dn.LatentSpaceVAR(family=family, **SHORT | {"memory": memory})
+    table, truth = model.fit(whole.hide(hidden)).impute(), whole.lookup(*hidden.T)
+    assert np.mean((table["lower"] <= truth) & (truth <= table["upper"])) > 0.84
+    assert np.mean((table["lower"] < truth) & (truth < table["upper"])) < 0.96
+    assert np.abs(table["mean"] - truth).mean() < np.abs(truth.mean() - truth).mean()
+    assert table["mean"].mean() == pytest.approx(whole.mean_value, rel=0.25)

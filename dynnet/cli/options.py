@@ -196,7 +196,8 @@ LATENT = Group(
         "family": (
             str,
             "NAME",
-            "auto, bernoulli, negative_binomial, poisson, ordinal or gaussian.",
+            "auto, bernoulli, negative_binomial, poisson, ordinal, gaussian or "
+            "lognormal.",
         ),
         "dynamics": (str, "NAME", "var (default), random_walk or independent."),
         "sociality": (bool, None, "Give each node an effect. Default: if needed."),

@@ -52,7 +52,7 @@ from dynnet.latent.results.predictive_checks import (
 )
 from .results.summary import summarize, to_dataset
 from .results.to_arviz import to_tree
-from .results.values import forecast_values
+from .results.values import forecast_values, impute_values
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -163,8 +163,9 @@ class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
     priors : Priors, optional
     family : str
         "bernoulli" for binary ties, "negative_binomial" or "poisson" for counts,
-        "ordinal" for scores, "gaussian" for continuous values. "auto" picks from the
-        values, and asks where they could be scores or counts.
+        "ordinal" for scores, "gaussian" for continuous values, "lognormal" for amounts
+        that may be 0. "auto" picks from the values, and asks where they could be
+        scores or counts.
     method : {"auto", "mcmc", "approximate"}
         Exact sampling, or a fit for large sparse panels that samples non-ties and does
         not use `draws`, `warmup` and `chains`. "auto" is exact up to 1.5 million dyads.
@@ -306,6 +307,8 @@ class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
                 recalibrate=not pilot,
                 **options,
             )
+        of_values = terms.family_for(panel).remembers_values
+        terms = replace(terms, opening=terms.memory and of_values)
         lengths: dict[str, Any] = {
             "draws": self.draws,
             "warmup": self.warmup,
@@ -462,8 +465,14 @@ class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
         )
 
     def impute(self) -> pd.DataFrame:
-        """Return the probability of a tie for each dyad that was not observed."""
-        return impute(*self._fitted())
+        """Return the probability of a tie for each dyad that was not observed.
+
+        Valued ties also get their mean, and the lower and upper end of a 90% interval.
+        """
+        table = impute(*self._fitted())
+        if self.family_ == "bernoulli":
+            return table
+        return table.join(impute_values(*self._fitted()))
 
     def simulate(self, rng: Any = None, new_positions: bool = False) -> Snapshots:
         """Draw a panel like the fitted one; with `new_positions`, from fresh paths."""

@@ -16,6 +16,7 @@ from ..core.compile import Floats, Ints
 from ..data.ids import encode_ids, find_ids
 from ..data.waves import as_times
 from ..latent.results import predictive_checks as checks
+from ..latent.model.terms import FAMILIES
 from ..latent.results.alignment import align_waves
 from .axes import axes_or_new, name_label
 from ..latent.results.groups import find_groups
@@ -37,8 +38,7 @@ def _aligned(draws: Any) -> Floats:
 
 
 def _unit(draws: Any) -> str:
-    counts = dict.fromkeys(["poisson", "negative_binomial"], "log count")
-    return (counts | {"gaussian": "units of value"}).get(draws.terms.family, "log odds")
+    return FAMILIES[draws.terms.family].unit
 
 
 def _label_map(ax: Axes, unit: str) -> None:

@@ -47,13 +47,16 @@ def thinning(panel: Snapshots, terms: Terms, draws: int, chains: int) -> int:
     remedy = f"Use {option('method', 'approximate')}, or fewer nodes or waves."
     n_dyads = int(np.prod(ring_shape(panel), dtype=object))
     refuse_above(n_dyads, MAX_DYADS, "dyads for exact MCMC", remedy)
-    n_effects = len(panel.covariate_names) + sum(terms.past.values()) + terms.sociality
+    n_effects = (
+        len(terms.covariate_names(panel)) + sum(terms.past.values()) + terms.sociality
+    )
     per_dyad = 120 + 40 * n_effects
     refuse_memory(n_dyads * per_dyad, "exact MCMC", remedy)
     per_draw = (
         4 * panel.present.size * terms.n_dims + 16 * panel.n_nodes * terms.sociality
     )
-    per_draw += len(panel.missing) if terms.past else 0
+    if terms.past:
+        per_draw += len(panel.missing) * (1 if terms.family == "bernoulli" else 4)
     room = int(min(MAX_DRAW_BYTES, memory_limit() / 8) / per_draw)
     needed = chains * min(draws, _FEWEST_DRAWS)
     refuse_above(needed, room, "draws for the memory", f"Run fewer chains. {remedy}")
@@ -95,7 +98,7 @@ def _record(chain: Chain) -> dict[str, Any]:
     return {
         "positions": model.positions(chain.state).astype(np.float32),
         "rest": chain.state[model.layout.transition :].copy(),
-        "imputed": model.family.remembered(values),
+        "imputed": values > 0 if model.terms.family == "bernoulli" else values,
         "log_likelihood": chain.log_likelihood + model.family.constant(values),
     }
 

@@ -212,10 +212,16 @@ def impute_ties(
         rings.predictor.ravel(),
         family.pointer,
     )
+    weights, own = parameters
+    later, opening = np.split(own, 2) if rings.first.size else (own, None)
     for places, index, reverse in unknowns.batches:
         back = ties[reverse], predictor[reverse]
-        values = family.draw_given(predictor[index], back, parameters[1], rng)
+        values = family.draw_given(predictor[index], back, later, rng)
+        if opening is not None and (first := rings.first.ravel()[index]).any():
+            values[first] = family.draw_given(predictor[index], back, opening, rng)[
+                first
+            ]
         proposals = np.array(
             [values, family.remembered(values), rng.random(len(index))]
         )
-        _try_values(table, rings, density, parameters, places, proposals)
+        _try_values(table, rings, density, (weights, later), places, proposals)

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...core.compile import Floats, Ints, kernel
+from ...core.compile import Bools, Floats, Ints, kernel
 from ...data.snapshots import Snapshots
+from ..model.opening import split_density
 from ..model.paths import Cells
 
 _ZERO = np.float32(0)
@@ -95,6 +96,8 @@ class Rings(NamedTuple):
     predictor: Floats  # written whenever the log-likelihood is evaluated
     n_waves: int
     n_ways: int
+    first: Bools  # the pairs with no past; no columns unless they are set apart
+    arrivals: Ints  # then also the rows (seat, node) of each node's first wave
 
 
 def fill_rings(panel: Snapshots, dyads: Dyads, n_features: int) -> Rings:
@@ -114,7 +117,8 @@ def fill_rings(panel: Snapshots, dyads: Dyads, n_features: int) -> Rings:
         for one in (np.nan_to_num(values), ~np.isnan(values))
     )
     features = np.zeros((n_features, *ties.shape), np.float32)
-    return Rings(ties, known, features, 0 * known, panel.n_waves, n_ways)
+    opening = np.zeros((n_rings, 0), bool), np.zeros((0, 2), np.int64)
+    return Rings(ties, known, features, 0 * known, panel.n_waves, n_ways, *opening)
 
 # %% ../../../nbs/latent/mcmc/likelihood.ipynb #96795fca
 @kernel
@@ -210,8 +214,11 @@ def ring_likelihood(
             _predict(near, far, distance, predictor[way * width : (way + 1) * width])
         for k in range(len(weights)):
             _add(rings.features[k, ring], np.float32(weights[k]), predictor)
-        ties, known = rings.ties[ring], rings.known[ring]
-        total += density(ties, known, predictor, own, residual, own_slopes, with_value)
+        row, out = (
+            (rings.ties[ring], rings.known[ring], predictor),
+            (residual, own_slopes),
+        )
+        total += split_density(density, rings.first[ring], row, own, out, with_value)
         for k in range(len(weights)):
             weight_slopes[k] += _dot(residual, rings.features[k, ring])
         for way in range(rings.n_ways):

@@ -4,8 +4,9 @@
 __all__ = ['Mass', 'tie_variances', 'estimate_mass', 'stretch', 'stretch_forces', 'add_followers', 'add_stretches',
            'add_common_moves']
 
-# %% ../../../nbs/latent/mcmc/mass.ipynb #79171653
+# %% ../../../nbs/latent/mcmc/mass.ipynb #dccae92a
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from scipy import linalg, sparse
 
 from ...core.compile import Floats, Ints, kernel
 from .posterior import Posterior
+from ..model.opening import arrival_waves
 
 # %% ../../../nbs/latent/mcmc/mass.ipynb #2b321a84
 class Mass(NamedTuple):
@@ -39,9 +41,8 @@ def tie_variances(model: Posterior, state: Floats) -> Floats:
     >>> tie_variances(model, model.pack(np.zeros((1, 2, 1))))
     array([0.25], dtype=float32)
     """
-    curvature = model.family.curvature(
-        model.rings.predictor, model.blocks(state)["own"]
-    )
+    law = partial(model.family.curvature, model.rings.predictor)
+    curvature = model.with_own(law, model.blocks(state)["own"], model.rings.first)
     return np.asarray((model.rings.known * curvature).ravel()[model.dyads.index])
 
 # %% ../../../nbs/latent/mcmc/mass.ipynb #7fcb2597
@@ -93,6 +94,9 @@ def _effect_precision(model: Posterior, variances: Floats, state: Floats) -> Flo
     if model.terms.sociality:
         columns += [layout.sender + source, layout.receiver + target]
     values += [ones] * (len(columns) - len(values))
+    if model.terms.opening:
+        columns += [layout.arrival + source, layout.size - model.panel.n_nodes + target]
+        values += [arrival_waves(model.panel)[end] == wave for end in (source, target)]
     entries = (
         np.column_stack(values) * np.sqrt(variances, dtype=float)[:, None]
     ).ravel()

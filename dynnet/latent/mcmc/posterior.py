@@ -3,9 +3,10 @@
 # %% auto #0
 __all__ = ['Layout', 'Normals', 'parameter_density', 'data_density', 'Posterior']
 
-# %% ../../../nbs/latent/mcmc/posterior.ipynb #ae0f6dbb
+# %% ../../../nbs/latent/mcmc/posterior.ipynb #f1542b54
 import copy
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from ...core.compile import Floats, Ints, kernel
 from ...data.snapshots import Snapshots
 from .imputation import Unknowns, write_history
 from .likelihood import Rings, fill_rings, list_dyads, ring_likelihood
+from ..model.opening import arrival_waves, without_past
 from ..model.paths import Cells, path_density
 from ..model.priors import LOG_VARIANCE_RANGE, Priors
 from ..model.terms import Terms
@@ -24,13 +26,14 @@ class Layout(NamedTuple):
 
     n_dims: int
     transition: int
-    variances: int  # logs: the innovations, then a walk's start, waves, a and b
-    own: int  # the family's parameters
+    variances: int  # logs: the innovations, then a walk's start, waves, a, b, arrival
+    own: int  # the family's parameters; with an opening, then those for no past
     intercept: int
     weights: int
     wave_effects: int
     sender: int
     receiver: int  # equal to sender if the panel is undirected
+    arrival: int  # of senders and then, if directed, of receivers
     size: int
 
 
@@ -88,13 +91,19 @@ def parameter_density(
 # %% ../../../nbs/latent/mcmc/posterior.ipynb #a09ced79
 def _lay_out(panel: Snapshots, terms: Terms, n_own: int, n_weights: int) -> Layout:
     n_dims, n_effects = int(terms.n_dims), panel.n_nodes * terms.sociality
-    sizes = [n_dims * panel.present.sum(), n_dims**2, n_dims + 4, n_own, 1, n_weights]
+    sizes = [n_dims * panel.present.sum(), n_dims**2, n_dims + 4 + 2 * terms.opening]
+    sizes += [n_own, 1, n_weights]
     sizes += [panel.n_waves * terms.wave_effects, n_effects * panel.directed, n_effects]
+    sizes.append(panel.n_nodes * (1 + panel.directed) * terms.opening)
     return Layout(n_dims, *np.cumsum(sizes).tolist())
 
 
 def _normal_priors(
-    layout: Layout, terms: Terms, priors: Priors, own: tuple[Floats, Floats]
+    layout: Layout,
+    terms: Terms,
+    priors: Priors,
+    own: tuple[Floats, Floats],
+    directed: bool,
 ) -> Normals:
     mean, sd = np.zeros((2, layout.size))
     variance, learnt = np.zeros(layout.size, np.int64), layout.variances + layout.n_dims
@@ -112,6 +121,8 @@ def _normal_priors(
     variance[layout.wave_effects : layout.sender] = learnt + 1
     variance[layout.sender :] = learnt + 2
     variance[layout.receiver :] += layout.receiver > layout.sender
+    variance[layout.arrival :] = learnt + 4
+    variance[layout.size - (layout.size - layout.arrival) // 2 * directed :] += 1
     rest = slice(layout.transition, None)
     shape, scale = float(priors.variance_shape), float(priors.variance_scale)
     return Normals(
@@ -140,7 +151,7 @@ def data_density(
     n_dims, n_cells = layout.n_dims, len(cells.wave)
     width = rings.ties.shape[1] // rings.n_ways
     lap = np.uint64((2 * len(rings.ties) + 1) * rings.n_waves)
-    waves, social = layout.sender > layout.wave_effects, layout.size > layout.sender
+    waves, social = layout.sender > layout.wave_effects, layout.arrival > layout.sender
     work = np.zeros((3, n_dims + 2, 2 * width), np.float32)
     seats, slopes = work[0], work[1:]
     for row in range(n_dims + 2):
@@ -155,11 +166,24 @@ def data_density(
                 value += state[layout.wave_effects + cells.wave[cell]] if waves else 0.0
             seat = np.uint64(seat_of[cell])
             seats[row, seat] = seats[row, seat + lap] = value
+    arrival = (
+        layout.arrival,
+        layout.size - (layout.size - layout.arrival) // rings.n_ways,
+    )
+    for seat, node in rings.arrivals:
+        for role in range(2):
+            seats[n_dims + role, seat] += state[arrival[role] + node]
+            seats[n_dims + role, seat + np.int64(lap)] = seats[n_dims + role, seat]
     weights = slice(layout.weights, layout.wave_effects)
     own = slice(layout.own, layout.intercept)
     values = seats, state[weights], state[own]
     gradients = slopes, gradient[weights], gradient[own]
     total = ring_likelihood(rings, density, values, gradients, with_value)
+    for seat, node in rings.arrivals:
+        for role in range(2):
+            near, far = slopes[0, n_dims + role], slopes[1, n_dims + role]
+            slope = near[seat] + far[seat] + far[seat + np.int64(lap)]
+            gradient[arrival[role] + node] += slope
     for row in range(n_dims + 1 + social):
         effects = layout.sender if row == n_dims else layout.receiver
         for cell in range(n_cells):
@@ -195,12 +219,20 @@ class Posterior:
         self.cells, self.links = terms.motion.lay_out(panel.present, panel.steps)
         self.dyads = list_dyads(panel, self.cells)
         n_history, own = sum(terms.past.values()), self.family.own_prior(priors)
-        n_weights = n_history + len(panel.covariate_names)
+        own = np.tile(own[0], 1 + terms.opening), np.tile(own[1], 1 + terms.opening)
+        n_weights = n_history + len(terms.covariate_names(panel))
         self.layout = _lay_out(panel, terms, len(own[0]), n_weights)
-        self.normals = _normal_priors(self.layout, terms, priors, own)
+        self.normals = _normal_priors(self.layout, terms, priors, own, panel.directed)
 
         self.rings = fill_rings(panel, self.dyads, n_weights)
-        covariates = panel.covariates(*self.dyads.codes)
+        if terms.opening:
+            first = self.dyads.on_rings(without_past(panel, *self.dyads.codes)) > 0
+            arrives = self.cells.wave == arrival_waves(panel)[self.cells.node]
+            self.rings = self.rings._replace(
+                first=first.reshape(len(first), -1),
+                arrivals=np.column_stack([self.dyads.seat, self.cells.node])[arrives],
+            )
+        covariates = terms.covariates(panel, *self.dyads.codes)
         self.covariate_mean, spread = covariates.mean(axis=0), covariates.std(axis=0)
         self.covariate_sd = np.where(np.ptp(covariates, axis=0) > 0, spread, np.inf)
         for k, column in enumerate(covariates.T):
@@ -255,6 +287,13 @@ class Posterior:
         )
         return dict(zip(names, pieces[1:], strict=True))
 
+    def with_own(self, law: Callable[..., Floats], own: Floats, first: Any) -> Floats:
+        """Call `law(own=...)`; `first` marks the dyads that an opening sets apart."""
+        if not self.terms.opening:
+            return law(own=own)
+        later, opening = np.split(own, 2)
+        return np.where(first, law(own=opening), law(own=later))
+
     def log_density(self, state: Floats) -> tuple[float, Floats]:
         """Return :eq:`eq-joint-density` up to a constant, and its gradient."""
         gradient = np.zeros(len(state))
@@ -281,11 +320,16 @@ class Posterior:
         named["coefficients"] = named["coefficients"] / self.covariate_sd
         average = named["coefficients"] @ self.covariate_mean
         named["intercept"] = blocks["intercept"][:, 0] - average
+        if terms.opening:
+            named["own"], named["first_own"] = np.split(blocks["own"], 2, axis=1)
+            named["arrival"] = blocks["arrival"].reshape(
+                len(states), -1, self.panel.n_nodes
+            )
         if terms.wave_effects:
             named["wave_sd"] = np.sqrt(waves[:, 0])
         if terms.sociality and self.panel.directed:
             named |= {"sender": blocks["sender"], "receiver": blocks["receiver"]}
-            named["sociality_sd"] = np.sqrt(nodes)
+            named["sociality_sd"] = np.sqrt(nodes[:, :2])
         elif terms.sociality:
             named |= {
                 "sender": blocks["receiver"],

@@ -3,7 +3,8 @@
 # %% auto #0
 __all__ = ['Draws']
 
-# %% ../../../nbs/latent/model/draws.ipynb #727153c1
+# %% ../../../nbs/latent/model/draws.ipynb #e6d76de7
+from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -13,6 +14,7 @@ from ...core.compile import Bools, Floats, Ints
 from ...data.snapshots import Snapshots
 from .distance import pair_distances
 from .family import opposite
+from .opening import arrival_waves, without_past
 from dynnet.latent.model.terms import (
     PAST_TERMS,
     History,
@@ -51,12 +53,14 @@ class Draws:
     memory: Floats | None = None
     coefficients: Floats | None = None
     unknown: Ints | None = None
-    imputed: Bools | None = None
+    imputed: Any = None
     log_likelihood: Floats | None = None
     reciprocity: Floats | None = None
     transitivity: Floats | None = None
     own: Floats | None = None
     counted: Bools | None = None
+    first_own: Floats | None = None
+    arrival: Floats | None = None
     recalibration: Floats | None = None
 
     def __len__(self) -> int:
@@ -90,23 +94,33 @@ class Draws:
         """`own`, with no columns if the family has no parameters."""
         return np.zeros((len(self), 0)) if self.own is None else self.own
 
+    def with_own(
+        self, law: Callable[..., Floats], panel: Snapshots, *codes: Any
+    ) -> Floats:
+        """Call `law(own=...)` with the parameters of each (wave, source, target)."""
+        found = law(own=self.family_parameters)
+        if self.first_own is not None and (first := without_past(panel, *codes)).any():
+            return np.where(first, law(own=self.first_own), found)
+        return found
+
     def together(self, panel: Snapshots, wave: int, ends: tuple[Ints, Ints]) -> Bools:
         """Return the pairs to whose past this wave belongs."""
         present = panel.present[wave] & (self.counted is None or self.counted[wave])
         return np.asarray(present[ends[0]] & present[ends[1]])
 
-    def _imputed_at(self, wave: int) -> tuple[Ints, Any]:
+    def _imputed_at(self, panel: Snapshots, wave: int) -> tuple[Ints, Any]:
         """Return the (2, dyad) ends of one wave's unknown dyads, and their draws."""
         if self.unknown is None or self.imputed is None:
             return np.zeros((2, 0), int), np.zeros((1, 0), bool)
         rows = slice(*np.searchsorted(self.unknown[:, 0], [wave, wave + 1]))
         versions = len(self) if rows.stop > rows.start else 1
-        return self.unknown[rows, 1:].T, self.imputed[:versions, rows]
+        kept = self.terms.family_for(panel).remembered(self.imputed[:versions, rows])
+        return self.unknown[rows, 1:].T, kept
 
     def ties(self, panel: Snapshots, wave: int, source: Ints, target: Ints) -> Any:
         """Return observed or imputed ties by draw and pair; one row if all agree."""
         values = np.nan_to_num(panel.lookup(wave, source, target))
-        ends, imputed = self._imputed_at(wave)
+        ends, imputed = self._imputed_at(panel, wave)
         tied = np.tile(
             self.terms.family_for(panel).remembered(values), (len(imputed), 1)
         )
@@ -131,7 +145,7 @@ class Draws:
         if self.reciprocity is not None:
             others["reverse"] = self.ties(panel, wave, ends[1], ends[0])
         if self.transitivity is not None:
-            unknown, imputed = self._imputed_at(wave)
+            unknown, imputed = self._imputed_at(panel, wave)
             known = self.terms.family_for(panel).partners(panel, wave)
             tied = np.hstack(
                 [imputed > 0, np.ones((len(imputed), known.shape[1]), bool)]
@@ -184,6 +198,13 @@ class Draws:
         nodes = [one for one in (self.sender, self.receiver) if one is not None]
         return add_effects(self.intercept, nodes, (source, target), weighted)
 
+    def on_arrival(self, panel: Snapshots, wave: int, *ends: Ints) -> Any:
+        """Return what nodes add to the (draw, pair) predictors of their first wave."""
+        if self.arrival is None or not (new := arrival_waves(panel) == wave).any():
+            return 0.0
+        effects = self.arrival * new
+        return effects[:, 0, ends[0]] + effects[:, -1, ends[1]]
+
     def predictor(
         self,
         panel: Snapshots,
@@ -194,8 +215,9 @@ class Draws:
     ) -> Floats:
         """Return :eq:`eq-terms-predictor` by draw and pair; NaN for absent nodes."""
         history = history or self.history(panel, source, target, wave)
-        covariates = panel.covariates(wave, source, target)
+        covariates = self.terms.covariates(panel, wave, source, target)
         total = self.effects(source, target, history, covariates)
+        total += self.on_arrival(panel, wave, source, target)
         if self.wave_effects is not None:
             total += self.wave_effects[:, wave, None]
         return total - pair_distances(self.positions[:, wave], source, target)

@@ -43,7 +43,10 @@ class Family(ABC):
     """
 
     name: ClassVar[str]
+    holds: ClassVar[str]  # what the values are, in words
     multiplies: ClassVar[str]  # what the exponential of a weight multiplies, in words
+    unit: ClassVar[str] = "log odds"  # of the predictor
+    memory_step: ClassVar[tuple[str, float]] = "A tie", 1.0  # and its `remembered` size
     density: Any  # the kernel, as a static method
     paired: ClassVar[bool] = False
     remembers_values: ClassVar[bool] = False  # or only whether there was a tie
@@ -165,7 +168,7 @@ class Bernoulli(Family):
     array([0.5])
     """
 
-    name = "bernoulli"
+    name, holds = "bernoulli", "binary ties"
     multiplies = "the odds of a tie"
     density = staticmethod(_bernoulli)
 
@@ -217,7 +220,7 @@ class Poisson(Family):
     array([0.632])
     """
 
-    name = "poisson"
+    name, holds, unit = "poisson", "counts", "log count"
     multiplies = "the expected count"
     density = staticmethod(_poisson)
 

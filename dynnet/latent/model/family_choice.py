@@ -12,15 +12,9 @@ from ...data.snapshots import Snapshots
 from ...data.waves import describe_dyad
 from .family import Family
 from .ordinal import Ordinal
+from .terms import FAMILIES
 
 _MOST_STEPS, _RARE = 10, 0.05
-_HOLDS = {
-    "bernoulli": "binary ties",
-    "poisson": "counts",
-    "negative_binomial": "counts",
-    "ordinal": "ordered scores",
-    "gaussian": "continuous values",
-}
 
 
 def describe_family(name: str) -> str:
@@ -31,7 +25,7 @@ def describe_family(name: str) -> str:
     >>> describe_family("ordinal")
     'ordered scores (the ordinal family)'
     """
-    return f"{_HOLDS[name]} (the {name} family)"
+    return f"{FAMILIES[name].holds} (the {name} family)"
 
 
 def _is_scale(levels: Floats) -> bool:
@@ -82,19 +76,21 @@ def _refuse_far_codes(panel: Snapshots) -> None:
         )
 
 
-def _refuse_heap_of_zeros(panel: Snapshots) -> None:
+def _continuous_family(panel: Snapshots) -> str:
     total = panel.n_dyads.sum()
     zeros = total - len(panel.values)
     commonest = np.unique(panel.values, return_counts=True)[1].max()
-    if zeros > max(_RARE * total, 2 * commonest):
-        raise ValueError(
-            f"The values look continuous, but {zeros / total:.0%} are exactly 0, which "
-            "a continuous family cannot produce. For binary ties, "
-            f"{advice('use panel.binarize()', 'pass --threshold')} with the least "
-            "value that is a tie. To keep amounts, round them to counts of a small "
-            "unit. If 0 is a value like any other, pass "
-            f"{option('family', 'gaussian')}."
-        )
+    if zeros <= max(_RARE * total, 2 * commonest):
+        return "gaussian"
+    if panel.levels[0] == 0:
+        return "lognormal"
+    raise ValueError(
+        f"The values are continuous and some are negative, but {zeros / total:.0%} are "
+        "exactly 0, which no family for such values can produce. For binary ties, "
+        f"{advice('use panel.binarize()', 'pass --threshold')} with the least value "
+        "that is a tie. If a negative value is a flow the other way, list it so. If 0 "
+        f"is a value like any other, pass {option('family', 'gaussian')}."
+    )
 
 
 def choose_family(panel: Snapshots) -> str:
@@ -133,8 +129,7 @@ def choose_family(panel: Snapshots) -> str:
             panel.values < 0,
             f"If that means unknown, read the file with {unknown}.",
         )
-    _refuse_heap_of_zeros(panel)
-    return "gaussian"
+    return _continuous_family(panel)
 
 # %% ../../../nbs/latent/model/family_choice.ipynb #1bcdaee0
 def base_value(family: Family) -> float:

@@ -116,6 +116,7 @@ class NegativeBinomial(Poisson):
     name = "negative_binomial"
     density = staticmethod(_negative_binomial)
     remembers_values = True
+    memory_step = "Each doubling of the count", np.log(2)
 
     def own_prior(self, priors: Priors) -> tuple[Floats, Floats]:
         return np.zeros(2), priors.effect_sd * np.array([1, 0.25])

@@ -113,9 +113,10 @@ class Ordinal(Family):
     array([-3.,  0.,  2.])
     """
 
-    name = "ordinal"
+    name, holds = "ordinal", "ordered scores"
     multiplies = "the odds of a higher score"
     remembers_values = True
+    memory_step = "The top score instead of no tie", 1.0
 
     def __init__(self, levels: Sequence[float] | Floats = (0, 1, 2, 3)) -> None:
         self.levels = np.asarray(levels, float)

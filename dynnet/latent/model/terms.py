@@ -17,17 +17,17 @@ from ...core.options import Whole, check_option
 from ...data.snapshots import Snapshots
 from .family import Bernoulli, Family, Poisson
 from .gaussian import Gaussian
+from .lognormal import Lognormal
 from .motion import DYNAMICS, Dynamics
 from .negative_binomial import NegativeBinomial
+from .opening import earlier_covariates
 from .ordinal import Ordinal
 from .priors import Priors
 
-# %% ../../../nbs/latent/model/terms.ipynb #a6e29de4
+# %% ../../../nbs/latent/model/terms.ipynb #7c64bbb8
 MAX_DIMS = 5
-FAMILIES: dict[str, Family] = {
-    one.name: one
-    for one in (Bernoulli(), Poisson(), NegativeBinomial(), Ordinal(), Gaussian())
-}
+_LAWS = Bernoulli(), Poisson(), NegativeBinomial(), Ordinal(), Gaussian(), Lognormal()
+FAMILIES: dict[str, Family] = {one.name: one for one in _LAWS}
 SWITCHES = ("sociality", "memory", "wave_effects", "reciprocity", "transitivity")
 # The features of a pair's past that each switch adds, in the order of their weights.
 PAST_TERMS = {
@@ -42,7 +42,8 @@ class Terms:
     """Which terms of the linear predictor :eq:`eq-terms-predictor` a model has.
 
     The fields mean what the arguments of `LatentSpaceVAR` of the same names mean,
-    but none can be "auto". The defaults give the draft's model.
+    but none can be "auto". The defaults give the draft's model. `opening` sets
+    pairs with no past apart, by :eq:`eq-opening-lag`.
 
     Examples
     --------
@@ -58,6 +59,7 @@ class Terms:
     wave_effects: bool = False
     reciprocity: bool = False
     transitivity: bool = False
+    opening: bool = False
 
     def __post_init__(self) -> None:
         check_option("n_dims", self.n_dims, Whole(1, MAX_DIMS))
@@ -87,6 +89,18 @@ class Terms:
         """Return these terms with some more switched on."""
         changes: dict[str, Any] = dict.fromkeys(names, True)
         return replace(self, **changes)
+
+    def covariate_names(self, panel: Snapshots) -> list[str]:
+        """Return a name for each of the `covariates`."""
+        names = panel.covariate_names
+        return names + [f"{name}, a wave earlier" for name in names if self.opening]
+
+    def covariates(self, panel: Snapshots, *codes: Any) -> Floats:
+        """Return what the coefficients weigh, for codes of wave, source and target."""
+        now = panel.covariates(*codes)
+        if self.opening and now.size:
+            return np.concatenate([now, earlier_covariates(panel, *codes)], axis=-1)
+        return now
 
     def weight_sds(self, priors: Priors, n_covariates: int) -> Floats:
         """Return the prior standard deviation of each weight, the past's first."""

@@ -21,17 +21,12 @@ _OF_COVARIATES = {
     "sender": "Each unit of the sender's {}",
     "receiver": "Each unit of the receiver's {}",
 }
-# What a pair remembers, and the size of that step in the feature.
-_REMEMBERED = {
-    "negative_binomial": ("Each doubling of the count", np.log(2)),
-    "ordinal": ("The top score instead of no tie", 1.0),
-    "gaussian": ("Each unit of value", 1.0),
-}
 _LEVELS = {
     "carry_over": "The share of a position that carries over a step is",
     "correlation_same_wave": "Within a wave, a pair's two directions correlate by",
     "dispersion": "Where 1 is expected, a count's variance exceeds Poisson's by",
     "variance_power": "That excess grows as the mean to the power",
+    "log_amount_sd": "The log of an amount has an unexplained standard deviation of",
     "noise_sd": "What the model leaves unexplained has a standard deviation of",
 }
 
@@ -47,15 +42,21 @@ def _covariate(term: str) -> str:
 def effects(draws: Draws, panel: Snapshots) -> dict[str, Floats]:
     """Return the draws of each effect on the predictor, by a phrase for its cause."""
     found, rows = {}, reported(draws, panel)
-    given = "" if draws.memory is None else ", among pairs with the same past,"
     for term in panel.covariate_names:
-        if (row := f"coefficients[{term}]") in rows:
-            found[_covariate(term) + given] = rows[row]
-    tie, step = _REMEMBERED.get(draws.terms.family, ("A tie", 1.0))
+        if (weight := rows.get(f"coefficients[{term}]")) is None:
+            continue
+        if draws.memory is None or draws.terms.opening:
+            found[_covariate(term)] = weight
+        if draws.memory is not None:
+            earlier = rows.get(f"coefficients[{term}, a wave earlier]", 0)
+            found[f"{_covariate(term)}, among pairs with the same past,"] = (
+                weight + earlier
+            )
+    tie, step = draws.terms.family_for(panel).memory_step
     if draws.memory is not None:
         ever = draws.memory[:, 3:].sum(axis=1)
         always = step * draws.memory[:, :2].sum(axis=1)
-        if draws.terms.family == "negative_binomial":
+        if step != 1:
             found["Any contact in an earlier wave"] = ever
         found[f"{tie} in all earlier waves"] = always + ever * (step == 1)
     if draws.reciprocity is not None:

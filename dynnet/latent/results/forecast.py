@@ -307,8 +307,7 @@ def impute(draws: Draws, panel: Snapshots) -> pd.DataFrame:
     chance, drawn = np.zeros(len(rows)), np.zeros(len(rows), bool)
     if draws.unknown is not None and draws.imputed is not None:
         drawn = np.isin(rows[:, 0], draws.unknown[:, 0])
-        family = draws.terms.family_for(panel)
-        base = family.remembered(np.full(1, base_value(family)))
+        base = base_value(draws.terms.family_for(panel))
         chance[drawn] = (draws.imputed > base).mean(axis=0)
     if not drawn.all():
         chance[~drawn] = past_paths(draws, panel).of_dyads(rows[~drawn])

@@ -6,6 +6,7 @@ __all__ = ['move', 'Paths', 'count_paths', 'past_paths', 'future_paths']
 # %% ../../../nbs/latent/results/predictive.ipynb #186e7b41
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -82,6 +83,11 @@ class Paths:
             others = set(self.draws.past)  # one uniform number cannot stand for a value
         return self.uniforms is not None and len(self.positions) > 1 and bool(others)
 
+    @property
+    def first_wave(self) -> int:
+        """The panel's number for the paths' first wave."""
+        return 0 if self.uniforms is None else self.panel.n_waves
+
     def probabilities(self, source: Ints, target: Ints) -> Floats:
         """Return :eq:`eq-predictive-mean` for each (wave, pair)."""
         refuse_dense((len(self.positions), len(source)), "the table of pairs")
@@ -143,20 +149,20 @@ class Paths:
 
     def history(self, ends: tuple[Ints, Ints]) -> History:
         """Return the history of some pairs before the paths' first wave."""
-        first = 0 if self.uniforms is None else self.panel.n_waves
-        return self.draws.history(self.panel, *ends, first)
+        return self.draws.history(self.panel, *ends, self.first_wave)
 
     def chances(
         self, ends: tuple[Ints, Ints], history: History, rng: Any = None
     ) -> Iterator[Floats]:
         """Yield each wave's (path, pair) probabilities, from its `predictors`."""
-        family, own = (
-            self.draws.terms.family_for(self.panel),
-            self.draws.family_parameters,
+        family = self.draws.terms.family_for(self.panel)
+        possible, predictors = (
+            self.panel.risk_set.allows(*ends),
+            self.predictors(ends, history, rng),
         )
-        possible = self.panel.risk_set.allows(*ends)
-        for predictor in self.predictors(ends, history, rng):
-            yield family.tie_probability(predictor, own) * possible
+        for wave, predictor in enumerate(predictors, self.first_wave):
+            law = partial(family.tie_probability, predictor)
+            yield self.draws.with_own(law, self.panel, wave, *ends) * possible
 
     def predictors(
         self, ends: tuple[Ints, Ints], history: History, rng: Any = None
@@ -167,12 +173,11 @@ class Paths:
         """
         draws, panel, own = self.draws, self.panel, self.draws.family_parameters
         family, possible = draws.terms.family_for(panel), panel.risk_set.allows(*ends)
-        first = 0 if self.uniforms is None else panel.n_waves
         staying = panel.present[np.flatnonzero(panel.observed).max(initial=0)]
         for k, positions in enumerate(self.positions):
-            predictor = draws.effects(
-                *ends, history, panel.covariates(first + k, *ends)
-            )
+            dyads = panel, self.first_wave + k, *ends
+            predictor = draws.effects(*ends, history, draws.terms.covariates(*dyads))
+            predictor += draws.on_arrival(*dyads)
             apart = pair_distances(positions, *ends)
             if self.blur is not None:
                 apart = np.sqrt(
@@ -187,7 +192,10 @@ class Paths:
             if self.uniforms is None:
                 history = draws.after_wave(history, panel, k, ends)
             elif rng is not None:
-                ties = family.remembered(family.draw(predictor, own, rng) * possible)
+                values = draws.with_own(
+                    partial(family.draw, predictor, rng=rng), *dyads
+                )
+                ties = family.remembered(values * possible)
                 history = draws.after_simulated(history, ties, ends, staying)
             else:
                 if family.remembers_values:
@@ -207,7 +215,7 @@ class Paths:
             name: array.mean(axis=0, keepdims=True)
             for name, array in self.draws.arrays().items()
         }
-        if "imputed" in means:
+        if "imputed" in means and self.draws.imputed.dtype == bool:
             means["imputed"] = means["imputed"] > 0.5
         return Paths(
             replace(self.draws, **means),

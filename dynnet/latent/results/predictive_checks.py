@@ -3,8 +3,9 @@
 # %% auto #0
 __all__ = ['replicate', 'wave_statistics', 'distributions', 'distribution_checks', 'predictive_checks', 'misfits']
 
-# %% ../../../nbs/latent/results/predictive_checks.ipynb #0bdd7e3a
+# %% ../../../nbs/latent/results/predictive_checks.ipynb #a04a4c9d
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -53,7 +54,7 @@ def replicate(
     draw = draws.take(rng.integers(len(draws), size=1))
     if new_positions:
         draw.positions[...] = np.stack(list(_new_paths(draw, panel, rng)), axis=1)
-    family, own = draw.terms.family_for(panel), draw.family_parameters[0]
+    family = draw.terms.family_for(panel)
     blocks = pair_blocks(np.arange(panel.n_nodes), directed=False)
     if draw.transitivity is not None:
         refuse_dense(
@@ -65,9 +66,12 @@ def replicate(
         possible = panel.risk_set.allows(*ends)
         for wave, present in enumerate(panel.present):
             exists = present[ends[0]] & present[ends[1]] & possible
-            predictor = draw.predictor(panel, wave, *ends, history)[0]
+            predictor = draw.predictor(panel, wave, *ends, history)
             values = np.zeros(len(exists))
-            values[exists] = family.draw(predictor[exists], own, rng)
+            law = partial(family.draw, predictor[:, exists], rng=rng)
+            values[exists] = draw.with_own(
+                law, panel, wave, *np.array(ends)[:, exists]
+            )[0]
             records.add(wave, *ends, values)
             ties, together = (
                 family.remembered(values)[None],

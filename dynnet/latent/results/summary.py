@@ -18,7 +18,13 @@ from ..model.terms import PAST_TERMS
 if TYPE_CHECKING:
     import xarray as xr
 
-# %% ../../../nbs/latent/results/summary.ipynb #1c748932
+# %% ../../../nbs/latent/results/summary.ipynb #cf2b8fe3
+def _named_own(draws: Draws, panel: Snapshots) -> dict[str, Floats]:
+    named = draws.terms.family_for(panel).named
+    first = {} if draws.first_own is None else named(draws.first_own)
+    return named(draws.family_parameters) | {f"first_{k}": v for k, v in first.items()}
+
+
 def _variables(draws: Draws, panel: Snapshots) -> dict[str, tuple[list[str], Floats]]:
     """Return each variable's dimensions after the draws, and its values."""
     axes = {
@@ -37,13 +43,15 @@ def _variables(draws: Draws, panel: Snapshots) -> dict[str, tuple[list[str], Flo
         **{term: [f"{term}_term"] for term in PAST_TERMS},
         "coefficients": ["covariate"],
         "cutpoints": ["level"],
+        "first_cutpoints": ["level"],
     }
     arrays = draws.arrays() | identified(draws.transition, draws.innovation_cov)
-    arrays.pop("imputed", None)
+    for name in "imputed", "own", "first_own", "arrival":
+        arrays.pop(name, None)
     if draws.terms.motion.learnt:
         fresh = arrays["innovation_trace"] / np.linalg.trace(draws.start_cov)
         arrays["carry_over"] = np.sqrt(np.maximum(1 - fresh, 0))
-    arrays |= draws.terms.family_for(panel).named(arrays.pop("own", np.zeros(0)))
+    arrays |= _named_own(draws, panel)
     if draws.sender is not None and not panel.directed:
         arrays["sociality"] = arrays.pop("sender")
     return {name: (axes.get(name, []), values) for name, values in arrays.items()}
@@ -64,7 +72,7 @@ def _labels(draws: Draws, panel: Snapshots) -> dict[str, Any]:
             f"{term}_term": list(PAST_TERMS[term][: weights.shape[1]])
             for term, weights in draws.past.items()
         },
-        "covariate": list(panel.covariate_names),
+        "covariate": draws.terms.covariate_names(panel),
         **draws.terms.family_for(panel).labels(),
     }
 
@@ -96,7 +104,7 @@ def to_dataset(draws: Draws, panel: Snapshots) -> "xr.Dataset":
 # %% ../../../nbs/latent/results/summary.ipynb #b3106254
 def reported(draws: Draws, panel: Snapshots) -> dict[str, Floats]:
     """Return the draws of each identified scalar that the model estimates."""
-    own = draws.terms.family_for(panel).named(draws.family_parameters)
+    own = _named_own(draws, panel)
     names = ["coefficients", *PAST_TERMS, *own, "intercept", "carry_over"]
     names += ["innovation_trace", "innovation_variances"]
     if draws.terms.motion.learnt:

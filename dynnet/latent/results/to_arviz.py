@@ -7,6 +7,7 @@ __all__ = ['MAX_POINTWISE', 'pointwise', 'to_tree']
 import contextlib
 import warnings
 from dataclasses import replace
+from functools import partial
 from importlib import metadata
 from typing import TYPE_CHECKING, Any
 
@@ -35,14 +36,15 @@ _OF_THE_TRANSITION = [
 # %% ../../../nbs/latent/results/to_arviz.ipynb #71399252
 def pointwise(draws: Draws, panel: Snapshots) -> tuple[Ints, Floats]:
     """Return the observed (wave, source, target) rows and their (draw, dyad) logs."""
-    family, own = draws.terms.family_for(panel), draws.family_parameters
+    family = draws.terms.family_for(panel)
     rows = np.empty((panel.n_dyads.sum(), 3), np.int64)
     logs, done = np.empty((len(draws), len(rows)), np.float32), 0
     for wave, ends, values, predictor in fitted_dyads(draws, panel):
         known = ~np.isnan(values)
         part = slice(done, done := done + known.sum())
         rows[part] = np.column_stack([np.full(len(values), wave), *ends])[known]
-        logs[:, part] = family.log_density(values, predictor, own)[:, known]
+        law = partial(family.log_density, values, predictor)
+        logs[:, part] = draws.with_own(law, panel, wave, *ends)[:, known]
     return rows, logs
 
 # %% ../../../nbs/latent/results/to_arviz.ipynb #7966484e

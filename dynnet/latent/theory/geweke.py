@@ -4,8 +4,9 @@
 __all__ = ['TEST_PRIORS', 'draw_from_prior', 'draw_network', 'awkward_panel', 'geweke_test', 'check_geweke', 'check_geweke_terms',
            'check_samplers_agree']
 
-# %% ../../../nbs/latent/theory/geweke.ipynb #bcafbd59
+# %% ../../../nbs/latent/theory/geweke.ipynb #bc1c3027
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from ..mcmc.posterior import Posterior, data_density
 from ..mcmc.warmup import Chain, warm_up
 from ..model.draws import Draws
 from ..model.dynamics import spectral_radius, stationary_cov
+from ..model.opening import arrival_waves
 from ..model.priors import LOG_VARIANCE_RANGE, Priors
 from ..model.terms import SWITCHES, History, Terms
 from .plain_sampler import sample_reference
@@ -29,10 +31,11 @@ TEST_PRIORS = Priors(1.0, 0.5, 0.5, 0.25, 5.0, 2.0, 1.0, 0.8, 0.15)
 # %% ../../../nbs/latent/theory/geweke.ipynb #7f6c16af
 def _draw_variances(terms: Terms, priors: Priors, rng: np.random.Generator) -> Floats:
     """Draw inverse gamma variances until the innovations' are alike enough."""
-    precision, size = terms.isotropy(priors) / LOG_VARIANCE_RANGE**2, terms.n_dims + 4
+    precision = terms.isotropy(priors) / LOG_VARIANCE_RANGE**2
+    size = terms.n_dims + 4 + 2 * terms.opening
     while True:
         variances = priors.variance_scale / rng.gamma(priors.variance_shape, size=size)
-        squares = terms.n_dims * np.log(variances[:-4]).var()
+        squares = terms.n_dims * np.log(variances[: terms.n_dims]).var()
         if not precision or rng.exponential() > precision * squares / 2:
             return variances
 
@@ -53,7 +56,7 @@ def draw_from_prior(model: Posterior, rng: np.random.Generator) -> Floats:
         np.eye(model.terms.n_dims),
     )
     variances = _draw_variances(terms, priors, rng)
-    innovation, (start, waves, senders, receivers) = variances[:-4], variances[-4:]
+    innovation, (start, waves, senders, receivers, *_) = np.split(variances, [len(eye)])
     transition = eye * (terms.dynamics != "independent")
     while terms.dynamics == "var" and spectral_radius(transition) >= 1:
         transition = rng.normal(priors.transition_mean * eye, priors.transition_sd)
@@ -71,7 +74,7 @@ def draw_from_prior(model: Posterior, rng: np.random.Generator) -> Floats:
         paths[step] = paths[step - 1] @ transition.T + np.sqrt(innovation) * noise[step]
         paths[step, arrival == step] = first[arrival == step]
 
-    own = rng.normal(*model.family.own_prior(priors))
+    own = rng.normal(*np.tile(model.family.own_prior(priors), 1 + terms.opening))
     state = model.pack(
         paths[panel.steps], transition=transition, variances=np.log(variances), own=own
     )
@@ -79,10 +82,13 @@ def draw_from_prior(model: Posterior, rng: np.random.Generator) -> Floats:
     blocks["intercept"] += priors.intercept_mean
     for name, variance in {
         "intercept": priors.intercept_sd**2,
-        "weights": terms.weight_sds(priors, len(panel.covariate_names)) ** 2,
+        "weights": terms.weight_sds(priors, len(terms.covariate_names(panel))) ** 2,
         "wave_effects": waves,
         "sender": senders,
         "receiver": receivers if panel.directed else senders,
+        "arrival": np.repeat(
+            variances[len(eye) + 4 :][: 1 + panel.directed], panel.n_nodes
+        ),
     }.items():
         blocks[name] += rng.normal(0, variance**0.5, len(blocks[name]))
     return state
@@ -105,7 +111,7 @@ def draw_network(model: Posterior, state: Floats, rng: np.random.Generator) -> F
     predictor = blocks["intercept"] - np.sqrt((gaps**2).sum(axis=-1))
     past, weights = np.split(blocks["weights"], [sum(terms.past.values())])
     if len(weights):
-        covariates = panel.covariates(*np.indices(predictor.shape))
+        covariates = terms.covariates(panel, *np.indices(predictor.shape))
         predictor += (covariates - model.covariate_mean) @ (
             weights / model.covariate_sd
         )
@@ -114,6 +120,10 @@ def draw_network(model: Posterior, state: Floats, rng: np.random.Generator) -> F
     if terms.sociality:
         predictor += blocks["sender" if panel.directed else "receiver"][:, None]
         predictor += blocks["receiver"]
+    if terms.opening:
+        new = np.arange(panel.n_waves)[:, None] == arrival_waves(panel)
+        effects = blocks["arrival"].reshape(-1, 1, panel.n_nodes) * new
+        predictor += effects[0, :, :, None] + effects[-1, :, None]
     ties, history = np.zeros_like(predictor), History()
     source, target = np.tril_indices(panel.n_nodes, -1)
     if panel.directed:
@@ -125,7 +135,9 @@ def draw_network(model: Posterior, state: Floats, rng: np.random.Generator) -> F
             for row in history.features(term)[:size]
         ]
         predictor[wave] += sum(map(np.multiply, past, features))
-        drawn = model.family.draw(predictor[wave, source, target], blocks["own"], rng)
+        law = partial(model.family.draw, predictor[wave, source, target], rng=rng)
+        first = np.broadcast_to(history.waves == 0, ties.shape[1:])[source, target]
+        drawn = model.with_own(law, blocks["own"], first)
         ties[wave, target, source] = drawn
         ties[wave, source, target] = drawn
         together = present & present[:, None] & panel.observed[wave]
@@ -194,6 +206,7 @@ def _statistics(model: Posterior, state: Floats) -> dict[str, Any]:
         values["spin"] = np.tanh(np.mean((matrix - matrix.T) ** 2))
     values["anisotropy"] = np.tanh(np.std(blocks["variances"][: layout.n_dims]))
     names = [*["innovations"] * layout.n_dims, "start", "waves", "senders", "receivers"]
+    names += ["new senders", "new receivers"] * model.terms.opening
     for name, value in zip(names, np.tanh(blocks.pop("variances") + 1), strict=True):
         values[f"variance of {name}"] = value
     for name, block in blocks.items():
