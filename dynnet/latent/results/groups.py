@@ -17,7 +17,17 @@ MAX_GROUPS = 20
 _SMALLEST, _MARGIN = 3, np.log(3)
 _MOST_DRAWS, _SCORED_NODES, _SCORED_POINTS = 200, 1000, 5000
 
-# %% ../../../nbs/latent/results/groups.ipynb #6710135d
+# %% ../../../nbs/latent/results/groups.ipynb #03c6b2bc
+def _one_cloud(points: Floats) -> Floats:
+    """Score centred (draw, node, dim) points as a round cloud, or one of any shape."""
+    _, n_nodes, n_dims = points.shape
+    variances = np.linalg.eigvalsh(points.mT @ points / n_nodes).clip(1e-300)
+    round_cloud = n_nodes * n_dims * np.log(variances.mean(axis=1))
+    penalty = (n_dims * (n_dims + 1) / 2 - 1) * np.log(n_nodes)
+    any_shape = n_nodes * np.log(variances).sum(axis=1) + penalty
+    return np.asarray(-(n_nodes * n_dims + np.minimum(round_cloud, any_shape)) / 2)
+
+
 def _clumps(points: Floats, shares: Floats, rounds: int) -> tuple[Floats, Floats]:
     """Improve (draw, group, node) shares by EM; also return :eq:`eq-map-groups`."""
     _, n_nodes, n_dims = points.shape
@@ -41,9 +51,8 @@ def _clumps(points: Floats, shares: Floats, rounds: int) -> tuple[Floats, Floats
         best.sum(axis=(1, 2))
         - (squares / variance + n_nodes * n_dims * np.log(variance)) / 2
     )
-    cloud = -n_nodes / 2 * (n_dims + np.linalg.slogdet(points.mT @ points / n_nodes)[1])
-    extra = (shares.shape[1] - 1) * (n_dims + 1) + 1 - n_dims * (n_dims + 1) / 2
-    return shares, mixture - cloud - extra / 2 * np.log(n_nodes)
+    extra = (shares.shape[1] - 1) * (n_dims + 1)
+    return shares, mixture - _one_cloud(points) - extra / 2 * np.log(n_nodes)
 
 
 def _mixture(points: Floats, shares: Floats, rounds: int) -> tuple[Floats, Floats]:
