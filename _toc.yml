@@ -36,6 +36,12 @@ parts:
       - file: nbs/latent/results/evidence
       - file: nbs/latent/theory/fast_sampler
       - file: nbs/latent/theory/families
+  - caption: "Part IV. Evidence"
+    numbered: 1
+    chapters:
+      - file: book/evidence/judging
+      - file: book/evidence/collegemsg
+      - file: book/evidence/extensions
   - caption: Use and verify
     chapters:
       - file: book/guide/index
@@ -54,14 +60,12 @@ parts:
           - file: nbs/report/writing
           - file: nbs/cli/commands
           - file: book/guide/speed
-          - file: book/evidence/collegemsg
       - file: book/evidence/index
         sections:
           - file: book/evidence/hawkes_results
           - file: book/evidence/latent_results
           - file: book/evidence/replication_tables
           - file: book/evidence/replication_figures
-          - file: book/evidence/extensions
           - file: book/benchmarks
       - file: book/bibliography
   - caption: Reference
