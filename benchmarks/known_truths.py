@@ -117,6 +117,22 @@ def nights(rng: Rng) -> Row:
     return {"error of the share at night": abs(drawn - real)}
 
 
+def office_events(rng: Rng) -> dn.Events:
+    """Draw weekdays from nine to five in New York, while the clocks go forward."""
+    days = pd.bdate_range("2024-02-12", "2024-04-05")
+    dates = rng.choice(days, 2000) + pd.to_timedelta(rng.uniform(9, 17, 2000), "h")
+    plain = poisson_events(rng, 30, np.ones(2000))
+    dates = dates.tz_localize("America/New_York")
+    return dn.Events(plain.source, plain.target, dates, directed=True)
+
+
+def office(rng: Rng) -> Row:
+    model = fit(events := office_events(rng))
+    dates = model.simulate("365D", rng, history=events).to_frame()["time"].dt
+    at_work = dates.hour.between(9, 16) & (dates.day_of_week < 5)
+    return nothing_found(model) | {"share out of hours": 1 - at_work.mean()}
+
+
 def silence(rng: Rng) -> Row:
     times = np.r_[rng.uniform(0, 60, 3000), rng.uniform(100, 103, 150)]
     with warnings.catch_warnings(action="ignore", category=dn.DataWarning):
@@ -150,6 +166,7 @@ KINDS: dict[str, Callable[[Rng], Row]] = {
     "Rising traffic": rising,
     "Rounded times": rounded,
     "Nights": nights,
+    "Office hours": office,
     "A silence": silence,
     "Effects, directed": lambda rng: _recovered(True, rng),
     "Effects, undirected": lambda rng: _recovered(False, rng),

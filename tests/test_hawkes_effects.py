@@ -11,6 +11,7 @@ from sklearn.exceptions import NotFittedError
 
 import dynnet as dn
 from benchmarks import known_truths
+from benchmarks.known_truths import fit
 from dynnet.checks.hawkes.examples import every_term, poisson_events, sociable_model
 from dynnet.hawkes import group_by_pair, simulate
 from dynnet.hawkes.fit import candidates, weights
@@ -320,3 +321,59 @@ def test_replies_alone_get_no_row_for_repeats(seed):
     assert not model.branching_ratio_.any()
     ratio = model.intervals(events).loc["reciprocal_ratio"].iloc[0]
     assert 0.25 < ratio["lower"] < ratio["upper"] < 0.35
+
+
+def test_an_office_keeps_its_hours_through_daylight_saving(tmp_path):
+    found = known_truths.office(np.random.default_rng(0))
+    assert found["share out of hours"] < 0.003
+    model = fit(events := known_truths.office_events(np.random.default_rng(1)))
+    model.save(tmp_path / "fit.dynnet")
+    for day in "2024-03-05", "2024-04-09", "2024-11-05":
+        hours = [f"{day} {x}" for x in ("08:30", "09:30", "16:30", "17:30")]
+        rates = dn.load(tmp_path / "fit.dynnet").intensity(events, 0, 1, hours)
+        assert (rates / rates.max()).round().tolist() == [0, 1, 1, 0]
+
+
+@settings(max_examples=20, deadline=None, derandomize=True)
+@given(st.integers(0, 10**6))
+def test_a_shifted_cycle_is_integrated_and_inverted(seed):
+    rng = np.random.default_rng(seed)
+    shifts = np.column_stack([[0, *np.sort(rng.uniform(0, 9, 3))], [0.5, 0, 0.5, 0]])
+    cycle = dn.hawkes.Cycle(2.0, rng.uniform(0.1, 2, 4), 0.3, shifts)
+    grid, window = np.linspace(-1, 10, 110_001), np.array([[-1.0, 10.0]])
+    areas = cycle.integral(grid)
+    assert abs(areas - areas[0] - cycle.at(grid).cumsum() / 1e4).max() < 0.005
+    assert abs(cycle.inverse(areas) - grid).max() < 1e-9
+    assert abs(cycle.seen_from(3).at(grid - 3) - cycle.at(grid)).mean() < 1e-3
+    spent = np.bincount(cycle.bin_of(grid)) / 1e4
+    assert cycle.time_in_bins(window) == pytest.approx(spent, abs=0.005)
+
+
+@pytest.mark.parametrize("begin", [0, 40])
+@pytest.mark.parametrize("effects", ["auto", ["burst", "level"]])
+def test_a_silence_at_either_end_is_named(begin, effects):
+    rng = np.random.default_rng(0)
+    events = poisson_events(rng, 40, begin + rng.uniform(0, 60, 3000), end=100)
+    with pytest.warns(dn.DataWarning, match="Nothing was recorded for 40"):
+        model = dn.CommunityHawkes(effects=effects).fit(events)
+    assert model.predict_counts(events, 7)["mean"].item() == pytest.approx(350, 0.1)
+    assert np.isfinite(model.log_likelihood(events))
+
+
+@pytest.mark.parametrize("options", [{"cycle": 10, "pace": False}, {"trend": True}])
+def test_the_pair_model_lists_no_kernel_that_it_does_not_need(options):
+    rng = np.random.default_rng(0)
+    times = 10 * (rng.integers(10, size=2000) + rng.beta(3, 3, 2000))
+    times = times if "cycle" in options else rng.uniform(0, 100, 2000)
+    model = dn.CommunityHawkes(**options).fit(poisson_events(rng, 30, times))
+    assert model.effects_.index.tolist() == ["baseline"]
+    assert model.cycle_ or model.trend_ is not None
+
+
+def test_intensity_takes_the_pairs_by_either_name(fitted):
+    model, events, _, _ = fitted
+    rate = model.intensity(events, 0, 29, 5.0)
+    assert model.intensity(events, sources=[0], targets=[29], times=[5.0]) == rate
+    assert model.intensity(events, source=0, target=29, times=5.0) == rate
+    with pytest.raises(TypeError, match="the targets"):
+        model.intensity(events, 0, source=29, times=5.0)

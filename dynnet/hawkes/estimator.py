@@ -272,12 +272,25 @@ class CommunityHawkes(BaseEstimator):  # type: ignore[misc]
             other = pd.Series(other, self.nodes_)
         return compare_labels(self.labels_, other)
 
-    def intensity(self, events: Events, source: Any, target: Any, times: Any) -> Floats:
+    def intensity(
+        self,
+        events: Events,
+        sources: Any = None,
+        targets: Any = None,
+        times: Any = None,
+        *,
+        source: Any = None,
+        target: Any = None,
+    ) -> Floats:
         """Return the rates of pairs at these times, from strictly earlier events.
 
-        `source`, `target` and `times` are each a single value or equally long arrays.
+        `sources`, `targets` and `times` are each a single value or equally long arrays.
+        One pair may also be named as `source` and `target`.
         """
-        return pair_intensity(*self._queries(events, source, target, times))
+        given = [x for x in (sources, source, targets, target, times) if x is not None]
+        if len(given) != 3 or times is None or (sources is None) == (source is None):
+            raise TypeError("intensity needs the sources, the targets and the times.")
+        return pair_intensity(*self._queries(events, *given))
 
     def partner_proba(
         self, events: Events, sources: Any, targets: Any, times: Any

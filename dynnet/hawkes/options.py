@@ -10,7 +10,9 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from ..core.compile import Floats
 from ..data.events import Events
 from .fit.baselines import BASELINES
 from .fit.m_step import Problem
@@ -50,8 +52,32 @@ def require_events(events: object, name: str = "events") -> None:
         )
 
 
-def _phase(events: Events) -> float:
-    return 0 if events.clock.dated else events.start
+def _shifts(events: Events) -> Floats | None:
+    """Return the changes of the local clock, from ten years before to ten after."""
+    clock = events.clock
+    if not isinstance(clock.origin, pd.Timestamp) or clock.origin.tz is None:
+        return None
+
+    def ahead(times: Floats) -> Floats:
+        dates = clock.to_time(np.append(0, times))
+        offsets = dates.tz_localize(None) - dates.tz_convert(None)
+        return np.asarray((offsets[1:] - offsets[0]) / clock.unit)
+
+    day = clock.to_duration("1D")
+    days = day * np.arange(events.start // day - 3653, events.end // day + 3653)
+    changing = days[:-1][np.diff(ahead(days)) != 0]
+    hours = np.append(days[0], changing[:, None] + day / 24 * np.arange(1, 25))
+    rows = np.column_stack([hours, ahead(hours)])
+    return rows[np.diff(rows[:, 1], prepend=np.inf) != 0] if len(changing) else None
+
+
+def _flat(period: float, events: Events) -> Cycle:
+    """Return a level cycle; one of whole days follows the dates' wall clock."""
+    if not events.clock.dated:
+        return Cycle(period, np.ones(1), events.start)
+    days = period / events.clock.to_duration("1D")
+    shifts = _shifts(events) if np.isclose(days, round(days)) else None
+    return Cycle(period, np.ones(1), 0, shifts)
 
 
 def _cycle(period: Any, events: Events) -> Cycle | None:
@@ -60,7 +86,7 @@ def _cycle(period: Any, events: Events) -> Cycle | None:
     length = events.clock.to_duration(period)
     if isinstance(period, bool) or not length > 1e-9 * (events.end - events.start):
         raise ValueError(f"cycle must be a positive length of time, not {period!r}.")
-    return flat_cycle(group_by_pair(events), length, _phase(events))
+    return flat_cycle(group_by_pair(events), _flat(length, events))
 
 # %% ../../nbs/hawkes/options.ipynb #99f6c704
 def _check_published(options: Mapping[str, Any], events: Events) -> None:
@@ -93,7 +119,9 @@ def _effects(options: Mapping[str, Any], choices: Mapping[str, Any]) -> Wanted |
     if isinstance(names, str) and names == "auto":
         steady = False in (options["spillover"], options["trend"])
         offered = [name for name in EFFECTS if not (steady and name == "level")]
-        return None if scales or any(rivals.values()) else Wanted(offered)
+        if scales or options["baseline"] == "additive":
+            return None
+        return Wanted((), covariates=False) if any(rivals.values()) else Wanted(offered)
     if isinstance(names, str) or not isinstance(names, Iterable):
         raise ValueError(f"effects must be 'auto' or a list of names, not {names!r}.")
     names = [name for name in names if name not in (BASELINE, "repeat", "reply")]
@@ -126,9 +154,7 @@ def _time_choices(options: Mapping[str, Any], events: Events) -> dict[str, Any]:
             f"A baseline cannot have a cycle and a trend. Add {option('pace', True)}."
         )
     if events.clock.unit:
-        choices["day"] = Cycle(
-            events.clock.to_duration("1D"), np.ones(1), _phase(events)
-        )
+        choices["day"] = _flat(events.clock.to_duration("1D"), events)
     return choices | {"effects": _effects(options, choices)}
 
 # %% ../../nbs/hawkes/options.ipynb #5d0148cd

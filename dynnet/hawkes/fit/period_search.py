@@ -13,6 +13,7 @@ from scipy import fft, ndimage
 
 from .evidence import integrated_likelihood
 from .m_step import Fit, Pacing
+from .shrinkage import gamma_strength
 from ..model.exposure import Cycle
 from .em import ROUGH, converge
 from ..model.pairs import Pairs
@@ -70,8 +71,9 @@ _SMOOTHINGS = np.array([[1, 3, 5, 7, 7, 5, 3, 1], [0, 0, 8, 8, 8, 8, 0, 0]]) / 8
 
 
 def _levels(counts: Any, time: Any) -> Floats:
-    prior, rate = 1 + 0.01 * counts.mean(), (counts.sum() + 1e-9) / (time.sum() or 1)
-    levels = (counts + prior) / (time + prior / rate)
+    expected = time * (counts.sum() + 1e-9) / (time.sum() or 1) + 1e-9
+    prior = min(gamma_strength(counts, expected, least=0.05), 1 + 0.01 * counts.mean())
+    levels = (counts + prior) / (expected + prior)
     return np.asarray(levels / levels.mean())
 
 
@@ -112,7 +114,9 @@ class Reading(NamedTuple):
 def _read(
     times: Floats, windows: Floats, day: Cycle, n_days: int, smoothing: Floats
 ) -> Reading:
-    flat = Cycle(day.period * n_days, np.tile(day.profile, n_days), day.phase)
+    flat = replace(
+        day, period=day.period * n_days, profile=np.tile(day.profile, n_days)
+    )
     middle = (windows[0, 0] + windows[-1, 1]) / 2
     early = _tally(times[times < middle], windows.clip(max=middle), flat)
     late = _tally(times[times >= middle], windows.clip(middle), flat)
@@ -143,10 +147,14 @@ def find_pace(
     span = np.ptp(windows)
     tick = np.diff(np.unique(times)).min(initial=span)
 
-    def best(lengths: Iterable[float], phase: float) -> Reading | None:
+    def best(lengths: Iterable[float], like: Cycle) -> Reading | None:
         readings = [
             _read(
-                times, windows, Cycle(length, np.ones(bins), phase), n_days, smoothing
+                times,
+                windows,
+                replace(like, period=length, profile=np.ones(bins)),
+                n_days,
+                smoothing,
             )
             for length in lengths
             if (bins := int(min(length / tick + 0.01, 24))) >= 5
@@ -156,11 +164,11 @@ def find_pace(
         ]
         return max(readings, key=lambda x: x.gain - x.n_parameters, default=None)
 
-    known = best([day.period, day.period / 7][: 1 + named], day.phase) if day else None
+    known = best([day.period, day.period / 7][: 1 + named], day) if day else None
     if named or (known and known.gain > known.n_parameters):
         return known
-    peaks = _peaks(times, windows)
-    return best((peak / days for peak in peaks for days in (1, 7)), windows[0, 0])
+    peaks, plain = _peaks(times, windows), Cycle(span, np.ones(1), windows[0, 0])
+    return best((peak / days for peak in peaks for days in (1, 7)), plain)
 
 # %% ../../../nbs/hawkes/fit/period_search.ipynb #ac14be7e
 def on_steady_clock(fit: Fit, found: Reading) -> Fit:

@@ -123,14 +123,16 @@ def fit_given(
     uncycled = [x for x in fits if not x.model.cycle]
     fit = uncycled[0] if plan.trend else fits[0]
     paced = [x for x in uncycled if x.problem.pacing.pace]
-    if not plan.effects or (fit.model.cycle and not paced):
+    if not (wanted := plan.effects):
         return _pair_model(plan, fit)
-    found = choose_mechanisms(events, fit, plan.effects)
+    if fit.model.cycle and not paced:
+        wanted = Wanted((), covariates=False)
+    found = choose_mechanisms(events, fit, wanted)
     if found.has_effects and fit.model.cycle:
-        found = choose_mechanisms(events, fit := paced[0], plan.effects)
+        found = choose_mechanisms(events, fit := paced[0], wanted)
     if found.has_effects:
         return fit_effects(fit, found)
-    if not found.mechanisms:
+    if not (found.mechanisms or plan.trend or plan.spillover):
         return replace(Fit.at(fit.problem, without_kernels(fit)), converged=True)
     return _pair_model(plan, fit, found.mechanisms)
 

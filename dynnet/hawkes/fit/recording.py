@@ -57,7 +57,7 @@ def silences(pairs: Pairs) -> Floats:
     >>> silences(group_by_pair(Events([0] * 200, [1] * 200, times))).tolist()
     [[99.0, 500.0]]
     """
-    time = pairs.in_time[1]
+    time = np.r_[pairs.windows[0, 0], pairs.in_time[1], pairs.windows[-1, 1]]
     if len(time) < 100:
         return np.zeros((0, 2))
     waits = np.diff(time)
@@ -69,7 +69,9 @@ def silences(pairs: Pairs) -> Floats:
     before = longest + 1 - time.searchsorted(begin - wait)
     after = time.searchsorted(end + wait) - longest - 1
     rare = (wait > 10 * wait.min()) & (wait.min() > 0) & (alike == 1)
-    busy = np.minimum(before, after) >= 50
+    busy = ((before >= 50) | (longest == 0)) & (
+        (after >= 50) | (longest == len(waits) - 1)
+    )
     return np.asarray(np.column_stack([begin, end])[rare & busy])
 
 

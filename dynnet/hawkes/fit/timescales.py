@@ -82,19 +82,19 @@ def with_spillover(fit: Fit) -> Fit:
     model = replace(fit.model, spillover=ratio, spillover_decay=decay)
     return converge(problem, model, ROUGH)
 
-# %% ../../../nbs/hawkes/fit/timescales.ipynb #009ff31e
-def flat_cycle(pairs: Pairs, period: float, phase: float) -> Cycle:
+# %% ../../../nbs/hawkes/fit/timescales.ipynb #555a0335
+def flat_cycle(pairs: Pairs, cycle: Cycle) -> Cycle:
     """Return a level cycle with as many bins as the pairs' first events support.
 
     Examples
     --------
     >>> from dynnet.checks.hawkes.examples import example_fit
-    >>> flat_cycle(example_fit().problem.pairs, 100.0, 0.0).profile.shape
+    >>> flat_cycle(example_fit().problem.pairs, Cycle(100.0, np.ones(1))).profile.shape
     (24,)
     """
-    cycles, fits = [Cycle(period, np.ones(bins), phase) for bins in (24, 56, 168)], []
+    cycles, fits = [replace(cycle, profile=np.ones(n)) for n in (24, 56, 168)], []
     for cycle in cycles:
-        time = cycle.time_in_bins(pairs.windows) + 1e-9 * period
+        time = cycle.time_in_bins(pairs.windows) + 1e-9 * cycle.period
         counts = np.bincount(
             cycle.bin_of(pairs.time[pairs.offsets[:-1]]), None, len(time)
         )

@@ -3,8 +3,10 @@
 # %% auto #0
 __all__ = ['Schedule', 'Cycle', 'Trend', 'total_exposure', 'lost_share']
 
-# %% ../../../nbs/hawkes/model/exposure.ipynb #828cb94c
-from dataclasses import dataclass, replace
+# %% ../../../nbs/hawkes/model/exposure.ipynb #3569ca5b
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,6 +26,9 @@ class Cycle:
         The level in each of B equal bins; the levels average 1.
     phase : float
         A time at which a cycle begins.
+    shifts : (n, 2) array, optional
+        For a cycle that follows a wall clock: times, and how far that clock is ahead
+        from each of them on, as under daylight saving. The first row also holds before.
 
     Examples
     --------
@@ -34,11 +39,12 @@ class Cycle:
     period: float
     profile: Floats
     phase: float = 0.0
+    shifts: Floats | None = field(default=None, repr=False)
 
     def bin_of(self, times: ArrayLike) -> Ints:
         """Return the bin of each time."""
         size = len(self.profile)
-        position = (np.asarray(times, float) - self.phase) * (size / self.period)
+        position = self._on_wall(times) * (size / self.period)
         # A time on a bin's edge belongs to that bin in every time unit.
         bins: Ints = np.floor(position + 1e-9).astype(np.int64) % size
         return bins
@@ -50,22 +56,52 @@ class Cycle:
     def time_in_bins(self, windows: Floats) -> Floats:
         """Return the observed time in each bin, by :eq:`eq-exposure-bins`."""
         width = self.period / len(self.profile)
-        periods, rest = np.divmod(windows[..., None] - self.phase, self.period)
         edges = width * np.arange(len(self.profile))
-        spent = periods * width + np.clip(rest - edges, 0, width)
+
+        def so_far(wall: Floats) -> Floats:
+            periods, rest = np.divmod(wall[..., None], self.period)
+            return np.asarray(periods * width + np.clip(rest - edges, 0, width))
+
+        spent = so_far(self._on_wall(windows)) - self._skipped(so_far, windows)
         return np.asarray((spent[:, 1] - spent[:, 0]).sum(axis=0))
 
     def integral(self, times: ArrayLike) -> Floats:
         """Return the integral of g from the phase up to each time."""
-        return _along(np.subtract(times, self.phase), *self._knots())
+        return self._area(self._on_wall(times)) - self._skipped(self._area, times)
 
     def inverse(self, integrals: ArrayLike) -> Floats:
         """Return the times at which `integral` has these values; g must be positive."""
-        return self.phase + _along(np.asarray(integrals), *self._knots()[::-1])
+        since, ahead = np.zeros(1), np.zeros(1)
+        if self.shifts is not None:
+            since, ahead = self.shifts.T
+        row = self.integral(since[1:]).searchsorted(np.asarray(integrals), "right")
+        areas = integrals + self._skipped(self._area, since[row])
+        return np.asarray(self.phase + _along(areas, *self._knots()[::-1]) - ahead[row])
 
     def seen_from(self, origin: float) -> "Cycle":
         """Return the same cycle, for times that are counted from `origin`."""
-        return replace(self, phase=(self.phase - origin) % self.period)
+        shifts = None if self.shifts is None else self.shifts - [origin, 0]
+        return replace(self, phase=(self.phase - origin) % self.period, shifts=shifts)
+
+    def _on_wall(self, times: Any) -> Floats:
+        """Return the wall clock's reading, counted from the phase."""
+        wall = np.asarray(times, float) - self.phase
+        if self.shifts is None:
+            return wall
+        since, ahead = self.shifts.T
+        return np.asarray(wall + ahead[since[1:].searchsorted(times, "right")])
+
+    def _skipped(self, total: Callable[[Floats], Floats], times: Any) -> Any:
+        """Return the part of a running total that the wall clock has jumped over."""
+        if self.shifts is None:
+            return 0.0
+        since, ahead = self.shifts.T
+        before = np.append(ahead[0], ahead[:-1])
+        jumps = total(since + ahead - self.phase) - total(since + before - self.phase)
+        return jumps.cumsum(axis=0)[since[1:].searchsorted(times, "right")]
+
+    def _area(self, wall: Floats) -> Floats:
+        return _along(wall, *self._knots())
 
     def _knots(self) -> tuple[Floats, Floats]:
         width = self.period / len(self.profile)

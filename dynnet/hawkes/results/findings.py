@@ -3,8 +3,9 @@
 # %% auto #0
 __all__ = ['community_table', 'trend_table', 'folded', 'as_durations', 'describe_silences', 'describe_model']
 
-# %% ../../../nbs/hawkes/results/findings.ipynb #aa18846b
+# %% ../../../nbs/hawkes/results/findings.ipynb #34acfe48
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -74,7 +75,8 @@ def folded(pace: Cycle, period: float) -> Cycle:
     [0.5, 1.5]
     """
     bins = round(len(pace.profile) * period / pace.period)
-    return Cycle(period, np.tile(pace.profile, 7).reshape(-1, bins).mean(0), pace.phase)
+    profile = np.tile(pace.profile, 7).reshape(-1, bins).mean(axis=0)
+    return replace(pace, period=period, profile=profile)
 
 
 def _through_time(model: HawkesParameters, clock: Clock) -> Iterator[str]:
