@@ -407,6 +407,17 @@ def test_values_that_hardly_change_give_the_whole_effect(family, changing):
     np.testing.assert_allclose(scatter["median"], scatter["observed"], rtol=0.25)
 
 
+def test_forecasts_are_as_sharp_as_the_changes_are_small():
+    rng, pairs = np.random.default_rng(0), ~np.eye(20, dtype=bool)
+    values = rng.normal(size=(20, 20)) + rng.normal(0, 0.01, (5, 20, 20))
+    model = dn.LatentSpaceVAR(draws=150, warmup=400, chains=1)
+    future = model.fit(dn.Snapshots(values[:4], directed=True)).forecast_values()
+    _, lower, upper = future.to_array().values[:, 0, pairs]
+    exact = 2 * 1.645 * 0.01 * np.sqrt(1 + 1 / 4)
+    assert np.mean(upper - lower) == pytest.approx(exact, rel=0.25)
+    assert np.mean((lower < values[4, pairs]) & (values[4, pairs] < upper)) > 0.85
+
+
 def test_a_node_covariate_of_lasting_values_is_as_unsure_as_its_few_nodes():
     panel, _ = lasting_panel("gaussian", 0)
     model = dn.LatentSpaceVAR(**SHORT | {"memory": True}).fit(panel)

@@ -92,6 +92,39 @@ def test_a_fit_finds_planted_groups_and_none_in_noise():
         assert model.movers().empty
 
 
+@pytest.mark.parametrize("n_nodes", [8, 12, 20])
+def test_a_small_map_of_many_dimensions_has_no_false_groups(n_nodes):
+    for seed in range(4):
+        rng = np.random.default_rng(seed)
+        ties = np.triu(rng.random((3, n_nodes, n_nodes)) < 0.25)
+        panel = dn.Snapshots(ties | ties.mT)
+        draws = dn.latent.sample_posterior(panel, Terms(5), **SHORT)
+        assert not find_groups(draws, panel)["group"].any()
+
+
+@pytest.mark.parametrize("n_groups", [1, 3])
+@pytest.mark.parametrize("binary", [False, True])
+def test_groups_are_found_where_memory_explains_the_ties(binary, n_groups):
+    rng, labels = np.random.default_rng(1), np.arange(30) % n_groups
+    values = 2.0 * (labels[:, None] == labels) + rng.normal(size=(30, 30))
+    if binary:
+        values = np.tile(values > np.quantile(values, 0.7), (4, 1, 1))
+    else:
+        values = values + rng.normal(0, 0.1, (4, 30, 30))
+    model = dn.LatentSpaceVAR(**SHORT)
+    model.fit(dn.Snapshots(np.triu(values) + np.triu(values).mT))
+    assert "memory" in model.terms_ and model.movers().empty
+    assert adjusted_rand_score(np.tile(labels, 4), model.groups()["group"]) > 0.9
+
+
+def test_a_lasting_move_shows_in_many_waves_where_two_are_too_few():
+    truth = np.repeat(np.random.default_rng(0).normal(0, 3, (1, 40, 2)), 8, axis=0)
+    truth[5:, 7, 0] += 1  # 2.4 standard deviations between two waves; 4.6 in all
+    [mover] = find_movers(*blurred(truth)).itertuples()
+    assert (mover.node, mover.start, mover.end) == (7, 4, 5)
+    assert mover.distance == pytest.approx(1, abs=0.1)
+
+
 def test_a_mover_is_found_even_if_it_returns_but_not_if_its_ties_stay():
     truth = np.repeat(np.random.default_rng(0).normal(0, 3, (1, 40, 2)), 3, axis=0)
     truth[1, [4, 9]] += [[3, 0], [-3, 0]]
@@ -122,9 +155,10 @@ def test_names_do_not_overprint(size):
     )
     draws, panel = blurred(truth, nodes=[f"Pupil {k}" for k in range(30)])
     figure = Figure(size, layout="constrained")
-    ax = dn.plot.latent_map(
-        SimpleNamespace(draws_=draws, panel_=panel), ax=figure.subplots(), color="group"
+    model = SimpleNamespace(
+        draws_=draws, panel_=panel, groups=lambda: find_groups(draws, panel)
     )
+    ax = dn.plot.latent_map(model, ax=figure.subplots(), color="group")
     figure.draw_without_rendering()
     boxes = [text.get_window_extent() for text in ax.texts if text.get_visible()]
     assert len(boxes) >= (30 if size[0] > 4 else 15)

@@ -115,3 +115,12 @@ def test_each_form_of_pair_covariate_is_matched_by_id(tmp_path, text, expected):
 def test_an_incomplete_pair_covariate_is_refused(tmp_path, text, message):
     with pytest.raises(ValueError, match=message):
         read_with(tmp_path, text)
+
+
+def test_a_name_says_whether_numbers_are_codes():
+    given = {"class:category": [1, 2, 3, 1], "dose:number": [1, 2, 1, 2]}
+    for covariates in given, pd.DataFrame(given):
+        panel = dn.Snapshots(np.zeros((1, 4, 4)), node_covariates=covariates)
+        names = ["class (same)", "dose (difference)", "dose (sum)"]
+        assert panel.covariate_names == names
+        assert panel.covariates(0, 0, [2, 3]).tolist() == [[0, 0, 2], [1, 1, 3]]

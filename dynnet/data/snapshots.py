@@ -53,7 +53,7 @@ class Snapshots:
     directed : bool
     node_covariates : DataFrame indexed by node id, or dict of arrays, optional
         An array has shape (node) or (time, node). Text, booleans and the integer
-        codes 1 and 2 are categories.
+        codes 1 and 2 are categories, and so is a name such as "class:category".
     dyad_covariates : dict of arrays, optional
         An array has shape (node, node) or (time, node, node).
 

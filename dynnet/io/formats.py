@@ -23,6 +23,7 @@ from dynnet.data.columns import (
     plain_name,
     usual_role,
 )
+from ..data.covariates import split_kind
 from ..data.ids import BadValue, declare_nodes, find_ids, warn_set_aside
 from ..data.rows import as_code, parse_values, warn_of_unused
 from .files import FileOptions, is_file
@@ -329,8 +330,7 @@ def read_nodes(
     >>> read_nodes(io.StringIO("age,id\\n31,007\\n40,NA"), {}, ["age"])["age"].to_dict()
     {'007': 31.0, 'NA': 40.0}
     """
-    parts = [re.split(r":(?=(?:category|number)$)", str(name)) for name in attributes]
-    kinds = {name: "".join(kind) for name, *kind in parts}
+    kinds = dict(map(split_kind, attributes))
     roles = Roles({"node": None})
     table = read_table(source, roles, saved, partial(_node_columns, list(kinds)))
     candidates = [role for role in table.frame if role.startswith("node")]

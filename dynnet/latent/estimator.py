@@ -31,6 +31,7 @@ from dynnet.latent.model.family_choice import (
     choose_family,
     describe_family,
 )
+from .model.opening import for_changes
 from .model.priors import Priors
 from .model.terms import FAMILIES, SWITCHES, Terms
 from .results.alignment import align_draws, align_waves
@@ -307,8 +308,10 @@ class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
                 recalibrate=not pilot,
                 **options,
             )
-        of_values = terms.family_for(panel).remembers_values
-        terms = replace(terms, opening=terms.memory and of_values)
+        family = terms.family_for(panel)
+        terms = replace(terms, opening=terms.memory and family.remembers_values)
+        if family.remembers_predictor and terms.motion.linked:
+            priors = for_changes(priors, panel, family.remembered)
         lengths: dict[str, Any] = {
             "draws": self.draws,
             "warmup": self.warmup,
@@ -386,8 +389,23 @@ class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
         `group` is the node's group, and `probability` the chance that it belongs there,
         given the wave's groups. If `support` is at most one half, no groups were found:
         every node is in group 0, and its `probability` of 1 says nothing.
+
+        Memory can explain lasting groups in the map's place. So where a model with a
+        past shows none, a short fit without one is asked too, and kept.
         """
-        return find_groups(*self._fitted())
+        draws, panel = self._fitted()
+        return find_groups(draws, panel, self._without_past if draws.past else None)
+
+    def _without_past(self) -> Draws:
+        if not hasattr(self, "_plain_"):
+            old, panel = self.draws_.terms, self.panel_
+            social = old.sociality or old.opening
+            terms = Terms(
+                old.n_dims, "independent", old.family, social, wave_effects=True
+            )
+            standard = terms.family_for(panel).standardised(panel)
+            self._plain_ = self._sample(standard, terms, pilot=True)
+        return self._plain_
 
     def movers(self, level: float = 0.99) -> pd.DataFrame:
         """Return the nodes whose ties changed and that moved beyond the uncertainty.

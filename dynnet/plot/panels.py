@@ -19,7 +19,6 @@ from ..latent.results import predictive_checks as checks
 from ..latent.model.terms import FAMILIES
 from ..latent.results.alignment import align_waves
 from .axes import axes_or_new, name_label
-from ..latent.results.groups import find_groups
 from ..latent.results.movers import find_movers
 from .names import name_points
 from .style import PALETTE
@@ -82,12 +81,12 @@ def _rows(ax: Axes, cloud: Floats, level: float, unit: str) -> Floats:
     ax.set(xlabel=f"Position ({unit})", ylabel="Nodes in order", yticks=[])
     return np.column_stack([centres, rank])
 
-# %% ../../nbs/plot/panels.ipynb #c0e1d008
-def _attribute(draws: Any, panel: Any, wave: int, color: Any) -> "pd.Series[Any]":
+# %% ../../nbs/plot/panels.ipynb #0c5db5ce
+def _attribute(model: Any, panel: Any, wave: int, color: Any) -> "pd.Series[Any]":
     """Return what `color` stands for, for each node that is present."""
     here = panel.present[wave]
     if isinstance(color, str) and color == "group":
-        found = find_groups(draws, panel)
+        found = model.groups()
         return found["group"][found["time"] == panel.times[wave]].astype("category")
     if isinstance(color, str):
         return panel.attribute(color, wave)[here]
@@ -191,7 +190,7 @@ def latent_map(
         ax.add_collection(
             LineCollection(list(points[ties]), color="0.6", linewidth=0.3)
         )
-    _dots(ax, points, None if color is None else _attribute(draws, panel, wave, color))
+    _dots(ax, points, None if color is None else _attribute(model, panel, wave, color))
     if len(points) <= _MOST_NAMES:
         name_points(ax, panel.nodes[here], points)
     ax.set_title(title)

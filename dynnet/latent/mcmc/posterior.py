@@ -15,7 +15,7 @@ from ...core.compile import Floats, Ints, kernel
 from ...data.snapshots import Snapshots
 from .imputation import Unknowns, write_history
 from .likelihood import Rings, fill_rings, list_dyads, ring_likelihood
-from ..model.opening import arrival_waves, without_past
+from ..model.opening import ARRIVAL_SCALE, arrival_waves, without_past
 from ..model.paths import Cells, path_density
 from ..model.priors import LOG_VARIANCE_RANGE, Priors
 from ..model.terms import Terms
@@ -73,7 +73,9 @@ def parameter_density(
         total -= 0.5 * precision * (state[k] - level) ** 2
         gradient[k] -= precision * (state[k] - level)
     for k in range(layout.variances, layout.own):
-        rate = normals.variance_scale * math.exp(-state[k])
+        of_arrivals = k >= layout.variances + n_dims + 4
+        scale = ARRIVAL_SCALE if of_arrivals else normals.variance_scale
+        rate = scale * math.exp(-state[k])
         total -= normals.variance_shape * state[k] + rate
         gradient[k] += rate - normals.variance_shape
     for row in range(len(normals.mean)):

@@ -3,8 +3,9 @@
 # %% auto #0
 __all__ = ['opposite', 'Family', 'Bernoulli', 'Poisson', 'MutualTies']
 
-# %% ../../../nbs/latent/model/family.ipynb #c178bd2a
+# %% ../../../nbs/latent/model/family.ipynb #5f23d30f
 from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -50,10 +51,14 @@ class Family(ABC):
     density: Any  # the kernel, as a static method
     paired: ClassVar[bool] = False
     remembers_values: ClassVar[bool] = False  # or only whether there was a tie
+    remembers_predictor: ClassVar[bool] = False  # whether on the predictor's scale
     has_ties: ClassVar[bool] = True  # whether a value says that two nodes are partners
     sparse: bool = True  # whether far pairs have the value 0
 
-    @property
+    def __getstate__(self) -> dict[str, Any]:
+        return {k: v for k, v in vars(self).items() if k != "pointer"}
+
+    @cached_property
     def pointer(self) -> Any:
         """The density kernel, in the form that another kernel can call."""
         self.density.compile(_DENSITY)
@@ -61,7 +66,7 @@ class Family(ABC):
 
     def suited_to(self, panel: Snapshots, reciprocity: bool) -> "Family":
         """Return the form of the family that this panel and these terms call for."""
-        return self
+        return type(self)()
 
     def check(self, panel: Snapshots) -> None:
         """Raise if the panel holds a value that the family cannot produce."""
@@ -173,7 +178,7 @@ class Bernoulli(Family):
     density = staticmethod(_bernoulli)
 
     def suited_to(self, panel: Snapshots, reciprocity: bool) -> Family:
-        return MutualTies() if reciprocity else self
+        return MutualTies() if reciprocity else Bernoulli()
 
     def draw(self, predictor: Floats, own: Floats, rng: np.random.Generator) -> Floats:
         return np.asarray(rng.random(np.shape(predictor)) < expit(predictor), float)

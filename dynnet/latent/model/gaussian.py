@@ -58,7 +58,8 @@ class Gaussian(Family):
     name, holds, unit = "gaussian", "continuous values", "units of value"
     multiplies = ""  # weights add to the value
     density = staticmethod(_gaussian)
-    remembers_values, has_ties, sparse = True, False, False
+    remembers_values = remembers_predictor = True
+    has_ties, sparse = False, False
     memory_step = "Each unit of value", 1.0
 
     def __init__(self, centre: float = 0.0) -> None:

@@ -68,7 +68,7 @@ class Lognormal(Family):
     name, holds, unit = "lognormal", "amounts that may be zero", "log amount"
     multiplies = "the amount of a tie"
     density = staticmethod(_lognormal)
-    remembers_values = True
+    remembers_values = remembers_predictor = True
     memory_step = "Each doubling of the amount", math.log(2)
 
     def __init__(self, small: float = 0.1, median: float = 1.0) -> None:

@@ -115,7 +115,7 @@ class NegativeBinomial(Poisson):
 
     name = "negative_binomial"
     density = staticmethod(_negative_binomial)
-    remembers_values = True
+    remembers_values = remembers_predictor = True
     memory_step = "Each doubling of the count", np.log(2)
 
     def own_prior(self, priors: Priors) -> tuple[Floats, Floats]:

@@ -3,7 +3,9 @@
 # %% auto #0
 __all__ = ['MAX_GROUPS', 'wave_groups', 'find_groups']
 
-# %% ../../../nbs/latent/results/groups.ipynb #b6aa3bbc
+# %% ../../../nbs/latent/results/groups.ipynb #e42b52bf
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 from scipy.special import expit
@@ -19,13 +21,16 @@ _MOST_DRAWS, _SCORED_NODES, _SCORED_POINTS = 200, 1000, 5000
 
 # %% ../../../nbs/latent/results/groups.ipynb #03c6b2bc
 def _one_cloud(points: Floats) -> Floats:
-    """Score centred (draw, node, dim) points as a round cloud, or one of any shape."""
+    """Score centred (draw, node, dim) points as one cloud, with its best shape."""
     _, n_nodes, n_dims = points.shape
     variances = np.linalg.eigvalsh(points.mT @ points / n_nodes).clip(1e-300)
-    round_cloud = n_nodes * n_dims * np.log(variances.mean(axis=1))
-    penalty = (n_dims * (n_dims + 1) / 2 - 1) * np.log(n_nodes)
-    any_shape = n_nodes * np.log(variances).sum(axis=1) + penalty
-    return np.asarray(-(n_nodes * n_dims + np.minimum(round_cloud, any_shape)) / 2)
+    costs = []
+    for n_round in range(1, n_dims + 1):
+        rest, long = np.split(variances, [n_round], axis=1)
+        logs = n_round * np.log(rest.mean(axis=1)) + np.log(long).sum(axis=1)
+        extra = sum(range(n_round + 1, n_dims + 1))
+        costs.append(n_nodes * (n_dims + logs) + extra * np.log(n_nodes))
+    return np.asarray(-np.min(costs, axis=0) / 2)
 
 
 def _clumps(points: Floats, shares: Floats, rounds: int) -> tuple[Floats, Floats]:
@@ -123,19 +128,31 @@ def _numbered(labels: Ints, earlier: Ints) -> Ints:
     return np.asarray(linear_sum_assignment(order - overlap[:, :-1])[1][labels])
 
 
+def _each_wave(draws: Draws, panel: Snapshots) -> dict[int, tuple[Floats, float]]:
+    aligned = align_waves(draws.thinned(_MOST_DRAWS).positions)
+    return {
+        wave: wave_groups(aligned[:, wave, here].astype(float))
+        for wave, here in enumerate(panel.present)
+        if here.any()
+    }
+
+
 def find_groups(
-    draws: Draws, panel: Snapshots, waves: Ints | None = None
+    draws: Draws, panel: Snapshots, plain: Callable[[], Draws] | None = None
 ) -> pd.DataFrame:
     """Return time, node, group, probability and support, for each present node.
 
     `support` is the weight of the wave's best partition against a single cloud. If it
-    is at most one half, there are no groups, and every node is in group 0.
+    is at most one half, there are no groups, and every node is in group 0. Such a wave
+    takes any groups of the draws that `plain` returns.
     """
-    aligned, tables = align_waves(draws.thinned(_MOST_DRAWS).positions), []
-    latest = np.full(panel.n_nodes, -1)
-    for wave in np.flatnonzero(panel.present.any(axis=1)) if waves is None else waves:
+    found = _each_wave(draws, panel)
+    if plain and (bare := [wave for wave in found if len(found[wave][0]) == 1]):
+        second = _each_wave(plain(), panel)
+        found |= {wave: second[wave] for wave in bare if len(second[wave][0]) > 1}
+    latest, tables = np.full(panel.n_nodes, -1), []
+    for wave, (shares, log_odds) in found.items():
         here = panel.present[wave]
-        shares, log_odds = wave_groups(aligned[:, wave, here].astype(float))
         labels = shares.argmax(axis=0)
         if len(shares) > 1:
             latest[here] = labels = _numbered(labels, latest[here])

@@ -3,7 +3,8 @@
 # %% auto #0
 __all__ = ['find_movers']
 
-# %% ../../../nbs/latent/results/movers.ipynb #293926c8
+# %% ../../../nbs/latent/results/movers.ipynb #42e92de7
+from collections.abc import Iterator
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -48,6 +49,25 @@ def _displacements(before: Floats, after: Floats) -> dict[str, Floats]:
     }
 
 
+def _comparisons(
+    aligned: Floats, panel: Snapshots
+) -> Iterator[tuple[int, int, Floats, Floats]]:
+    """Yield two waves, each with the (draw, node, dim) places that stand for it."""
+    waves = np.flatnonzero(panel.n_dyads)
+    spaced = np.unique(
+        waves[np.linspace(0, len(waves) - 1, _MOST_WAVES).round().astype(int)]
+    )
+    for start, end in sorted({*combinations(spaced, 2), *pairwise(waves)}):
+        yield start, end, aligned[:, start], aligned[:, end]
+
+    def mean_place(chosen: Ints) -> Floats:
+        counts = panel.present[chosen].sum(axis=0).clip(1)[:, None]
+        return np.asarray(np.nansum(aligned[:, chosen], axis=1) / counts)
+
+    for k, (start, end) in enumerate(pairwise(spaced), 1):
+        yield start, end, mean_place(spaced[:k]), mean_place(spaced[k:])
+
+
 def find_movers(draws: Draws, panel: Snapshots, level: float = 0.99) -> pd.DataFrame:
     """List the movers, each with the two waves that show its move best.
 
@@ -63,19 +83,15 @@ def find_movers(draws: Draws, panel: Snapshots, level: float = 0.99) -> pd.DataF
         align_waves(draws.thinned(_MOST_DRAWS).positions),
         draws.terms.n_dims,
     )
-    waves = np.flatnonzero(panel.n_dyads)
-    spaced = np.unique(
-        waves[np.linspace(0, len(waves) - 1, _MOST_WAVES).round().astype(int)]
-    )
     best = {
         name: np.zeros(panel.n_nodes) for name in ("distance", "uncertainty", "score")
     }
     spans, changes = np.zeros((panel.n_nodes, 2), int), np.zeros(panel.n_nodes, int)
-    for start, end in sorted({*combinations(spaced, 2), *pairwise(waves)}):
+    for start, end, before, after in _comparisons(aligned, panel):
         both = np.flatnonzero(panel.present[start] & panel.present[end])
         if len(both) <= n_dims + 1:  # too few to lay one map on the other
             continue
-        found = _displacements(aligned[:, start, both], aligned[:, end, both])
+        found = _displacements(before[:, both], after[:, both])
         changed = _changed_ties(panel, int(start), int(end))[both]
         better = (changed > 0) & (found["score"] > best["score"][both])
         spans[both[better]], changes[both[better]] = (start, end), changed[better]

@@ -21,7 +21,7 @@ from ..mcmc.posterior import Posterior, data_density
 from ..mcmc.warmup import Chain, warm_up
 from ..model.draws import Draws
 from ..model.dynamics import spectral_radius, stationary_cov
-from ..model.opening import arrival_waves
+from ..model.opening import ARRIVAL_SCALE, arrival_waves
 from ..model.priors import LOG_VARIANCE_RANGE, Priors
 from ..model.terms import SWITCHES, History, Terms
 from .plain_sampler import sample_reference
@@ -32,9 +32,11 @@ TEST_PRIORS = Priors(1.0, 0.5, 0.5, 0.25, 5.0, 2.0, 1.0, 0.8, 0.15)
 def _draw_variances(terms: Terms, priors: Priors, rng: np.random.Generator) -> Floats:
     """Draw inverse gamma variances until the innovations' are alike enough."""
     precision = terms.isotropy(priors) / LOG_VARIANCE_RANGE**2
-    size = terms.n_dims + 4 + 2 * terms.opening
+    scales = np.repeat(
+        [priors.variance_scale, ARRIVAL_SCALE], [terms.n_dims + 4, 2 * terms.opening]
+    )
     while True:
-        variances = priors.variance_scale / rng.gamma(priors.variance_shape, size=size)
+        variances = scales / rng.gamma(priors.variance_shape, size=len(scales))
         squares = terms.n_dims * np.log(variances[: terms.n_dims]).var()
         if not precision or rng.exponential() > precision * squares / 2:
             return variances
