@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.base import BaseEstimator, clone
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score, log_loss, roc_auc_score
 
 import dynnet as dn
@@ -117,12 +118,27 @@ class Spy(BaseEstimator):
 
 
 def test_a_gap_is_known_in_advance_but_no_event_is(events):
-    frame = events.to_frame().query("not 1500 < time < 1900")
-    gapped = dn.Events.from_frame(frame, start=0, end=2000, gaps=[(1500, 1900)])
+    frame = events.to_frame().query("time % 200 > 100")
+    nights = [(x, x + 100) for x in range(0, 2000, 200)]
+    gapped = dn.Events.from_frame(frame, start=0, end=2000, gaps=nights)
     Spy.seen.clear()
-    table = dn.backtest(Spy(), gapped, 200, origins=2, by="origin")
-    assert max(Spy.seen) <= 1500 and table.index.unique("origin").tolist() == [1800]
-    assert table.loc[(1800, "model"), "expected_events"] == 5
+    table = dn.backtest(Spy(), gapped, 200, origins=1)
+    assert max(Spy.seen) <= 1800 and table.loc["model", "expected_events"] == 5
+    table = dn.backtest(Spy(), gapped, 100, origins=2, by="origin")
+    assert table.index.unique("origin").tolist() == [1700, 1900]
+
+
+@pytest.mark.parametrize("declared", [None, [(1000.5, 1749.5)]])
+def test_windows_keep_clear_of_a_long_silence(declared):
+    time = np.r_[:1001, 1750:2001]
+    events = dn.Events(time % 3, 3 + time % 2, time, gaps=declared)
+    table = dn.backtest(Spy(), events, 100, origins=3, by="origin")
+    assert table.index.unique("origin").tolist() == [800, 900, 1900]
+    assert (table["observed_events"] == 100).all()
+    assert table.loc[(1900, "recency"), "expected_events"] == pytest.approx(100, 0.01)
+    for origin in 950, 1400, 1700, 1800:
+        with pytest.raises(ValueError, match="a silence of 750"):
+            dn.backtest(Spy(), events, 100, origins=[origin])
 
 
 def test_memory_does_not_grow_with_all_pairs():
@@ -192,6 +208,24 @@ def test_the_panel_rivals_find_nothing_in_noise_and_skip_the_unknown(directed):
     np.testing.assert_allclose(rivals["mean of waves"].score, mean.filled(0))
     for found in (measure(pairs, forecast) for forecast in rivals.values()):
         assert abs(found["auc"] - 0.5) < 0.05 and found["calibration_error"] < 0.2
+
+
+def test_the_lagged_regression_is_the_literal_one():
+    ties = dn.latent.simulate_panel(20, 4, directed=True, rng=0)[0].to_dense()
+    ties, off = np.nan_to_num(ties), ~np.eye(20, dtype=bool)
+
+    def features(waves):
+        last, mean = waves[-1], waves.mean(axis=0)
+        shared = [(x + x.T) @ (x + x.T) / 4 for x in (last, mean)]
+        degrees = np.meshgrid(mean.sum(axis=1), mean.sum(axis=0), indexing="ij")
+        columns = [last, mean, last.T, mean.T, *np.log1p([*shared, *degrees])]
+        return np.column_stack([x[off] for x in columns])
+
+    rows = np.vstack([features(ties[:wave]) for wave in (1, 2, 3)])
+    fit = LogisticRegression(C=10, tol=1e-8, max_iter=999)
+    literal = fit.fit(rows, ties[1:, off].ravel()).predict_proba(features(ties))[:, 1]
+    rivals = panel_rivals(dn.Snapshots(ties, directed=True), *off.nonzero())
+    np.testing.assert_allclose(rivals["lagged regression"].score, literal, atol=0.003)
 
 
 def test_dated_origins_are_dates(events):

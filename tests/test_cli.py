@@ -14,7 +14,7 @@ import pytest
 import dynnet as dn
 from dynnet.cli import commands as cli
 from dynnet.cli import tasks
-from dynnet.cli.options import HAWKES, LATENT, one_line
+from dynnet.cli.options import HAWKES, LATENT, given, one_line
 from dynnet.cli.outputs import Results, table_files
 from dynnet.core import claims
 
@@ -91,7 +91,14 @@ def test_options_reach_the_community_model(run, quick_report):
 )
 def test_the_command_has_the_estimators_options(estimator, group):
     lacking = estimator().get_params().keys() - group.options.keys()
-    assert lacking <= {"progress", "priors"}
+    assert lacking == {"progress"}
+
+
+def test_priors_are_set_by_name():
+    assert given({"priors": ["effect_sd=1"]})["priors"] == dn.latent.Priors(effect_sd=1)
+    for text, words in ("effect_sd", "NAME=VALUE"), ("sd=1", "no 'sd', but intercept"):
+        with pytest.raises(ValueError, match=words):
+            given({"priors": [text]})
 
 
 def test_known_groups_come_from_a_table_or_a_model(run, refused, quick_report):

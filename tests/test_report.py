@@ -151,6 +151,16 @@ def test_a_node_can_be_looked_up(office, page):
 
 
 @pytest.mark.browser
+def test_a_print_has_the_folded_table_of_all_nodes(office, page):
+    page.goto(office[3].as_uri())
+    cell = page.locator("details td").first
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    expect(cell).to_be_visible()
+    page.evaluate("dispatchEvent(new Event('afterprint'))")
+    expect(cell).to_be_hidden()
+
+
+@pytest.mark.browser
 def test_the_map_steps_through_the_waves(tmp_path, page):
     ties = dn.latent.simulate_panel(12, 3, rng=0)[0].to_dense()
     present = np.arange(12) < np.array([[10], [11], [12]])
@@ -250,12 +260,14 @@ def test_whatever_can_be_fitted_gets_a_report(name, tmp_path, monkeypatch):
     assert not re.search(r"\b(nan|inf)\b", page.get_text(), re.IGNORECASE)
 
 
-def test_a_backtest_after_a_silence_says_so(tmp_path, monkeypatch):
+def test_the_backtest_keeps_clear_of_a_silence_and_says_so(tmp_path, monkeypatch):
     monkeypatch.setattr(Page, "figure", lambda *_: None)
-    events = chatter(times=np.r_[np.linspace(0, 50, 50), np.linspace(91, 100, 10)])
+    events = chatter(600, 40, times=np.r_[:500, 2000:2100])
     model = dn.CommunityHawkes(1, n_timescales=1).fit(events)
-    trust = read_report(model, events, tmp_path).select(".lead")[2]
-    assert "Nothing was recorded in the 40 time units before" in trust.text
+    text = read_report(model, events, tmp_path).get_text()
+    assert "silent for 1,501 time units, and 99 time units of data follow" in text
+    assert "last 200 time units before the record falls silent" in text
+    assert "events, and there were 200." in text
 
 
 def test_two_threads_write_the_same_report_and_leave_matplotlib_alone(tmp_path):

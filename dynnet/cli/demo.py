@@ -29,7 +29,7 @@ def show_communities(seed: int = 0) -> Iterator[str]:
     agreement = adjusted_rand_score(truth.labels, model.labels_)
     yield f"From the first 80% of the time, the fit found {model.n_communities_}."
     yield f"Agreement with the true communities (adjusted Rand index): {agreement:.3f}"
-    yield model.summary().to_string(float_format="{:.3g}".format)
+    yield model.describe()
     single = dn.CommunityHawkes(1, rng=seed).fit(train)
     ours, plain = (fit.score(test, history=train) for fit in (model, single))
     yield f"Held-out log-likelihood per event: {ours:.3f} (one community: {plain:.3f})"
@@ -48,10 +48,12 @@ def show_forecast(seed: int = 0) -> Iterator[str]:
         n_nodes=30, n_waves=6, intercept=2.5, transition=0.9, rng=seed
     )
     yield f"Simulated {len(panel.ties):,} ties among 30 nodes in 6 waves."
+    terms = ["sociality", "memory", "wave_effects", "reciprocity", "transitivity"]
     model = dn.LatentSpaceVAR(draws=400, warmup=400, rng=seed)
+    model.set_params(**dict.fromkeys(terms, False))
     model.fit(panel.select(slice(-1)))
-    yield "The first 5 waves give these estimates, with 90% intervals:"
-    yield model.summary().iloc[:, :5].to_string(float_format="{:.2f}".format)
+    yield "The true share of a position that carries over is 0.9. From 5 waves:"
+    yield model.describe()
     yield model.message_
     i, j = np.triu_indices(panel.n_nodes, 1)
     ties = panel.to_dense()[:, i, j]

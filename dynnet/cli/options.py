@@ -53,6 +53,19 @@ def _codes(texts: list[str]) -> dict[str, float | None]:
         raise ValueError("--codes takes CODE=VALUE, such as 9=NA or 2=1.") from None
 
 
+def _priors(texts: list[str]) -> Any:
+    from dynnet.latent.model.priors import Priors
+
+    try:
+        settings = {name: float(x) for name, x in (text.split("=") for text in texts)}
+    except ValueError:
+        raise ValueError("--priors takes NAME=VALUE, such as effect_sd=1.") from None
+    known = inspect.signature(Priors).parameters
+    if unknown := settings.keys() - known:
+        raise ValueError(f"--priors has no {min(unknown)!r}, but {', '.join(known)}.")
+    return Priors(**settings)
+
+
 def _start(text: str) -> str | Path:
     return text if text in ("auto", "spectral", "ssc") else Path(text)
 
@@ -62,12 +75,14 @@ def _effects(text: str) -> Any:
     return text if text == "auto" else names
 
 
-_PARSERS: dict[str, Callable[[Any], Any]] = {"gaps": _gaps, "codes": _codes}
-_PARSERS["init"] = _start
-_PARSERS["effects"] = _effects
-_PARSERS |= dict.fromkeys(
-    ["n_communities", "n_timescales", "cycle", "step"], number_or_text
-)
+_PARSERS: dict[str, Callable[[Any], Any]] = {
+    "gaps": _gaps,
+    "codes": _codes,
+    "priors": _priors,
+    "init": _start,
+    "effects": _effects,
+    **dict.fromkeys(["n_communities", "n_timescales", "cycle", "step"], number_or_text),
+}
 
 # %% ../../nbs/cli/options.ipynb #9a28a32e
 @dataclass(frozen=True)
@@ -205,6 +220,7 @@ LATENT = Group(
         "wave_effects": (bool, None, "Give each wave an effect. Default: if needed."),
         "reciprocity": (bool, None, "Let ties be returned. Default: if needed."),
         "transitivity": (bool, None, "Use shared partners. Default: if needed."),
+        "priors": (list[str], "NAME=VALUE", "A setting of the priors. Repeatable."),
         "method": (str, "NAME", "mcmc or approximate. Default: by size."),
         "draws": (int, "N", "Draws a chain. Default: until they agree."),
         "warmup": (int, "N", "Sweeps of tuning in each chain."),

@@ -17,7 +17,13 @@ from ..core.compile import Floats, Ints
 from ..data.events import Events
 from ..data.snapshots import Snapshots
 from .metrics import Forecast
-from .windows import Window, event_window, pair_keys, panel_window
+from dynnet.evaluate.windows import (
+    Window,
+    event_window,
+    observed_share,
+    pair_keys,
+    panel_window,
+)
 
 # For each rival a (pair, feature) array, whose first column is the rule's score.
 Features = dict[str, Floats]
@@ -34,7 +40,7 @@ def _logistic(features: Floats, active: Any, weight: Floats) -> Any:
     active, weight = np.append(active, [False, True]), np.append(weight, [0.5, 0.5])
     # The solver's tolerance is for the mean loss, which is tiny if ties are rare.
     tolerance = 1e-4 * np.average(active, weights=weight)
-    regression = LogisticRegression(solver="newton-cholesky", tol=tolerance)
+    regression = LogisticRegression(C=10, solver="newton-cholesky", tol=tolerance)
     return regression.fit(features, active, weight)
 
 
@@ -94,7 +100,9 @@ def event_rivals(
     [0.33, 1.0, 0.0]
     """
     stops = past.end - span * np.arange(_TRAINING_WINDOWS)
-    earlier = (event_window(past, x - span, x) for x in stops if x - span >= past.start)
+    stops = stops[stops - span >= past.start]
+    recorded = [x for x in stops if observed_share(past, x - span, x) > 0.5]
+    earlier = (event_window(past, x - span, x) for x in recorded or stops)
     describe = partial(_event_features, span=span)
     # Pairs that were never active all look alike, so a small sample of them is exact.
     return _calibrated(describe(past, source, target), earlier, describe, most=10_000)
@@ -158,16 +166,14 @@ def _panel_features(past: Snapshots, source: Ints, target: Ints) -> Features:
     last = _matrix(past, past.ties, tied * (past.ties[:, 0] == waves[-1]))
     mean = _matrix(past, past.ties, tied / len(waves))
     last.eliminate_zeros()
-    shared = [
-        _shared(matrix.maximum(matrix.T), source, target) for matrix in (last, mean)
-    ]
-    degrees = np.array([mean.sum(axis=1)[source], mean.sum(axis=0)[target]])
+    shared = [_shared((x + x.T) / 2, source, target) for x in (last, mean)]
+    degrees = np.log1p([mean.sum(axis=1)[source], mean.sum(axis=0)[target]])
     if not past.directed:  # the order of a pair's nodes must not matter
-        degrees.sort(axis=0)
+        degrees = degrees.sum(axis=0, keepdims=True)
     return {
         "last wave": lags[0][:, None],
         "mean of waves": np.column_stack([lags[1], lags[1] > 0]),
-        REGRESSION: np.column_stack([*lags, *np.log1p([*shared, *degrees])]),
+        REGRESSION: np.column_stack([*lags, *np.log1p(shared), *degrees]),
     }
 
 

@@ -3,7 +3,9 @@
 # %% auto #0
 __all__ = ['describe_events', 'events_page']
 
-# %% ../../nbs/report/events.ipynb #0234d940
+# %% ../../nbs/report/events.ipynb #ebba7cda
+import contextlib
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -14,8 +16,8 @@ from ..core.compile import Ints
 from ..core.options import option
 from ..data.clock import Clock
 from ..data.events import Events
-from ..evaluate.backtest import horizon_on_clock
-from ..evaluate.windows import pair_keys
+from ..evaluate.backtest import event_edges, horizon_on_clock
+from ..evaluate.windows import last_windows, long_silences, pair_keys
 from ..hawkes.estimator import CommunityHawkes
 from ..hawkes.results.residuals import goodness_of_fit
 from ..plot import events as plot_events
@@ -31,6 +33,7 @@ from .outlook import Outlook, Trust, Words
 from .page import Page, counted, moment, percent, readable
 
 _MOST_SIMULATED = 100_000
+_RECENT = 12  # windows
 _STATISTICS = {
     "events": "Number of events",
     "mean degree": "Mean number of partners",
@@ -173,6 +176,9 @@ def _details(page: Page, model: CommunityHawkes, events: Events) -> None:
         "how soon. A curve rises at the delays at which follow-ups come.",
         partial(plot_hawkes.kernels, model, cumulative=True),
     )
+
+
+def _fitted_figures(page: Page, model: CommunityHawkes, events: Events) -> None:
     if not events.two_mode:  # the figure needs ties within a group
         page.figure(
             "A dot is a node. Popularity is how readily others get in touch with it "
@@ -263,25 +269,38 @@ def _coming(
 ) -> str:
     length = events.clock.describe(span).removeprefix("1 ")
     total = model.predict_counts(events, span).iloc[0]
-    before = int(np.count_nonzero(events.time > events.end - span))
-    return (
+    edges = last_windows(events, span, _RECENT)[-_RECENT:]
+    earlier = np.diff(np.sort(events.time).searchsorted(edges, "right")).ravel()
+    text = (
         f"In the {length} after the data end, expect about "
         f"{counted(total['mean'], 'event')} (90% range: {total['lower']:,.0f} to "
-        f"{total['upper']:,.0f}) among {counted(outlook.expected, 'pair')}. The last "
-        f"{length} had {counted(before, 'event')}. {outlook.likeliest()}"
+        f"{total['upper']:,.0f}) among {counted(outlook.expected, 'pair')}."
     )
+    if len(earlier) > 1:
+        text += f" The last {len(earlier)} such periods on record had between "
+        text += f"{earlier.min():,} and {earlier.max():,} events."
+    return f"{text} {outlook.likeliest()}"
 
 
-def _after_silence(events: Events, span: float) -> str:
-    """Return a caution if the backtest's past ends in a silence."""
-    past = events.time[events.time <= events.end - span]
-    silence = events.end - span - past.max(initial=-np.inf)
-    if not 2 * span < silence < np.inf:
-        return ""
-    return (
-        f" Nothing was recorded in the {events.clock.describe(silence)} before the "
-        "hidden period, so this is no test of an ordinary one."
-    )
+def _silent(events: Events) -> Iterator[str]:
+    describe = events.clock.describe
+    for begin, end in long_silences(events):
+        after = f", and {describe(events.end - end)} of data follow"
+        after *= bool(end < events.end)
+        yield f"The record falls silent for {describe(end - begin)}{after}."
+
+
+def _backtest(model: CommunityHawkes, events: Events, span: float) -> Trust:
+    describe = events.clock.describe
+    hidden = f"the last {describe(span).removeprefix('1 ')}"
+    with contextlib.suppress(ValueError):  # the backtest will say why it cannot run
+        stop = event_edges(events, span, 1)[0, 1]
+        if stop < events.end:
+            hidden += " before the record falls silent,"
+    periods = (events.end - events.time) // span
+    pairs = pair_keys(events, events.source, events.target)
+    active = pd.Series(pairs).groupby(periods).nunique().median()
+    return Trust.of(model, events, span, active, Words(hidden, "were in touch"))
 
 
 def events_page(
@@ -293,25 +312,16 @@ def events_page(
     if events.clock.unit != model.clock_.unit:  # lengths are numbers on one clock
         events = events.on(model.clock_)
     span, nodes = horizon_on_clock(events, horizon), _by_node(model, events)
-    length, labels = (
-        events.clock.describe(span).removeprefix("1 "),
-        nodes["label"].to_numpy(),
-    )
-    roster, trust = Roster(events.risk_set, nodes["events"].to_numpy()), Trust()
-    outlook = Outlook(
-        partial(model.predict_proba, events, horizon=span), events, roster
-    )
-    if backtest:
-        periods = (events.end - events.time) // span
-        pairs = pair_keys(events, events.source, events.target)
-        active = pd.Series(pairs).groupby(periods).nunique().median()
-        trust.run(
-            model, events, span, active, Words(f"the last {length}", "were in touch")
-        )
-        trust.text += _after_silence(events, span)
+    length = events.clock.describe(span).removeprefix("1 ")
+    labels = nodes["label"].to_numpy()
+    roster = Roster(events.risk_set, nodes["events"].to_numpy())
+    predict = partial(model.predict_proba, events, horizon=span)
+    outlook = Outlook(predict, events, roster)
+    trust = _backtest(model, events, span) if backtest else Trust()
 
     page = Page("Who is in touch with whom")
-    page.say(describe_events(events))
+    words = "A node is a person or a thing, and an event is one contact between two."
+    page.say(" ".join([describe_events(events), *_silent(events), words]))
     _, main_cause, *_ = model.describe().splitlines()
     page.lead("What was found", f"{_found(model, events, labels)} {main_cause}")
     page.lead("What comes next", _coming(model, events, span, outlook))
@@ -334,4 +344,5 @@ def events_page(
     _timing(page, model, events)
     _shape(page, model, events)
     _effects(page, model)
+    _fitted_figures(page, model, events)
     return page

@@ -92,7 +92,8 @@ def _branch(roster: Roster, nodes: Ints, labels: Ints, levels: Ints) -> _Branch:
         name = (
             f"Groups {listed(groups)}" if len(groups) < 7 else f"{len(groups)} groups"
         )
-        children = [_branch(roster, x, labels, levels) for x in _parts(nodes, levels)]
+        parts = sorted(_parts(nodes, levels), key=lambda part: labels[part].min())
+        children = [_branch(roster, part, labels, levels) for part in parts]
         return _Branch(name, counted(len(nodes), "node"), children=children, open=True)
     return _Branch(
         f"Group {groups[0]}",
@@ -175,8 +176,8 @@ def add_look_up(
     page.heading("Look up a node")
     if len(names) < len(roster.names):
         page.say(f"This page holds only the {len(names):,} busiest nodes.")
-    page.add("control", "look-up")
     page.say(note)
+    page.add("control", "look-up")
     if len(names) <= _MOST_IN_A_TABLE:
         for title, lists in partners.items():
             texts = ([f"{names[j]} ({text})" for j, text in row[:3]] for row in lists)

@@ -3,8 +3,9 @@
 # %% auto #0
 __all__ = ['Outlook', 'Words', 'Trust']
 
-# %% ../../nbs/report/outlook.ipynb #6a3fca15
-from typing import Any, NamedTuple
+# %% ../../nbs/report/outlook.ipynb #93caf4aa
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from .nodes import Roster, best_partners
 from .page import Page, counted, listed, percent, readable
 
 _ROWS = 10
+_FAR_OFF = 1.25
 _RULES = {
     "recency": "picking the pairs that were in touch most recently",
     "decayed counts": "picking the busiest pairs of late",
@@ -133,9 +135,23 @@ def _verdict(leads: dict[str, pd.Series]) -> tuple[str, str]:
     """Return a sentence and its tone, from how far each rival is ahead, by measure."""
     lost = [how for how, lead in leads.items() if lead.max() > 0]
     if not lost:
-        return "The model matched or beat every simple rule that we tried.", "good"
+        return "The model did at least as well as every simple rule we tried.", "good"
     score = f" on {len(lost)} of {len(leads)} measures" if len(leads) > 1 else ""
     return f"A simple rule beat the model{score}: it {listed(lost)}.", "bad"
+
+
+def _totals(ours: Any) -> str:
+    """Return how the model's totals compare with what happened."""
+    expected, observed = ours["expected_pairs"], ours["observed_pairs"]
+    ratio = max(expected, observed) / max(min(expected, observed), 1)
+    text = f"It expected {counted(expected, 'pair')} in all, and there were "
+    text += f"{observed:,.0f}"
+    if ratio > _FAR_OFF and abs(expected - observed) > 2 * expected**0.5:
+        text += f", so its chances ran {'high' if expected > observed else 'low'}"
+    if "expected_events" in ours:
+        text += f". It expected {counted(ours['expected_events'], 'event')}, and there "
+        text += f"were {ours['observed_events']:,.0f}"
+    return f"{text}."
 
 
 def _of_pairs(table: pd.DataFrame, top: int, active: str) -> tuple[Any, str]:
@@ -150,12 +166,9 @@ def _of_pairs(table: pd.DataFrame, top: int, active: str) -> tuple[Any, str]:
         "gave more accurate chances": ours["log_loss"] - table["log_loss"],
     }
     best = hits.drop(MODEL).idxmax()
-    kind = "event" if "expected_events" in ours else "pair"
     return leads, (
         f"Of the {counted(top, 'pair')} that the model named, {hits[MODEL]:.0f} "
-        f"{active}; {_RULES[best]} would have got {hits[best]:.0f}. The model expected "
-        f"{counted(ours[f'expected_{kind}s'], kind)} in all, and there were "
-        f"{ours[f'observed_{kind}s']:,.0f}."
+        f"{active}; {_RULES[best]} would have got {hits[best]:.0f}. {_totals(ours)}"
     )
 
 
@@ -178,27 +191,26 @@ def _trust(table: pd.DataFrame, top: int, words: Words) -> tuple[str, str]:
     return " ".join([verdict, method, *(text for _, text in parts)]).strip(), tone
 
 
+@dataclass(frozen=True)
 class Trust:
     """The backtest of a report, in words and as a table."""
 
-    def __init__(self) -> None:
-        self.text, self.tone = "The forecast was not tested.", ""
-        self.table: pd.DataFrame | None = None
-        self.top = 0
+    text: str = "The forecast was not tested."
+    tone: str = ""
+    table: pd.DataFrame | None = None
+    top: int = 0
 
-    def run(
-        self, model: Any, data: Any, horizon: Any, usual: float, words: Words
-    ) -> None:
+    @classmethod
+    def of(
+        cls, model: Any, data: Any, horizon: Any, usual: float, words: Words
+    ) -> Self:
         """Test the last window; `usual` is about how many pairs a window has active."""
-        self.top = max(
-            size for size in (1, 5, 10, 20, 50, 100) if size <= max(usual, 1)
-        )
+        top = max(size for size in (1, 5, 10, 20, 50, 100) if size <= max(usual, 1))
         try:
-            self.table = backtest(model, data, horizon, origins=1, top=self.top)
+            table = backtest(model, data, horizon, origins=1, top=top)
         except ValueError as error:
-            self.text, self.tone = f"The forecast could not be tested. {error}", "bad"
-        else:
-            self.text, self.tone = _trust(self.table, self.top, words)
+            return cls(f"The forecast could not be tested. {error}", "bad")
+        return cls(*_trust(table, top, words), table, top)
 
     def add_table(self, page: Page) -> None:
         """Add the backtest's measures under their usual names."""
@@ -207,9 +219,9 @@ class Trust:
                 self.table.T.reindex(list(_MEASURES)).dropna(how="all").map(readable)
             )
             page.table(
-                "The backtest: the model and the simple rules on the hidden end of the "
-                f"data. The top is the first {self.top} pairs. Higher is better for "
-                "precision and AUC, and lower for losses and errors. This is one test, "
-                "so a small difference may be luck.",
+                "The backtest: the model and the simple rules on the hidden "
+                f"data. The top is the {self.top} likeliest pairs. Higher is better "
+                "for precision and AUC, and lower for losses and errors. This is one "
+                "test, so a small difference may be luck.",
                 table.rename(_MEASURES).rename_axis("").reset_index(),
             )

@@ -55,13 +55,9 @@ def percent(chance: float) -> str:
     >>> [percent(chance) for chance in (0.001, 0.314, 0.999)]
     ['under 1%', '31%', 'over 99%']
     """
-    return (
-        "under 1%"
-        if chance < 0.01
-        else "over 99%"
-        if chance > 0.99
-        else f"{chance:.0%}"
-    )
+    if chance < 0.01:
+        return "under 1%"
+    return "over 99%" if chance > 0.99 else f"{chance:.0%}"
 
 
 def moment(time: Any) -> str:

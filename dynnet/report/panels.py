@@ -294,12 +294,10 @@ def _add_cards(page: Page, outlook: Outlook, values: Any, group: list[str]) -> N
 
 
 def _backtest(model: LatentSpaceVAR) -> Trust:
-    panel, trust = model.panel_, Trust()
+    panel = model.panel_
     words = Words("the last wave", None if model.family_ == "gaussian" else "had a tie")
-    trust.run(
-        model, panel, None, panel.summary()["ties"][panel.observed].median(), words
-    )
-    return trust
+    usual = panel.summary()["ties"][panel.observed].median()
+    return Trust.of(model, panel, None, usual, words)
 
 
 def panel_page(model: LatentSpaceVAR, backtest: bool) -> Page:
@@ -312,10 +310,8 @@ def panel_page(model: LatentSpaceVAR, backtest: bool) -> Page:
     outlook, values = Outlook(partial(at_step, model, 1), _ties(model), roster), None
     if model.family_ != "bernoulli":
         values = values_at_step(model, 1, named(panel, outlook.source, outlook.target))
-    trust, (labels, certainty) = (
-        _backtest(model) if backtest else Trust(),
-        _by_wave(model),
-    )
+    trust = _backtest(model) if backtest else Trust()
+    labels, certainty = _by_wave(model)
     last, movers = np.flatnonzero(panel.present.any(axis=1))[-1], model.movers()
     movers = movers.set_axis(find_ids(panel.nodes, movers["node"]))
 

@@ -23,22 +23,36 @@ def _tally(cells: list[Ints], future: Any, size: int) -> tuple[Ints, Ints]:
     return keys // size, counts
 
 
+def _score(count: Floats, total: Floats, squares: Floats, n: int) -> Floats:
+    """Return a count's nearer tail, given n others' sum and sum of squares."""
+    from scipy.special import betainc
+
+    # Two more events, in one future, give a cell that has none a law.
+    mean, variance = (total + 2) / n, (squares + 4 - total**2 / n) / n
+    chance = mean / np.maximum(variance, 1.01 * mean)
+    shape = mean * chance / (1 - chance)
+    above = betainc(count.clip(1e-9), shape, 1 - chance)
+    return np.asarray(np.minimum(above, betainc(shape, count + 1, chance)))
+
+
 def _p_values(seen: Any, row: Ints, counts: Ints, n: int, doubt: float) -> Floats:
     size = len(seen)
-    mean, square = (np.bincount(row, x, size) / n for x in (counts, counts**2.0))
-    moved = mean + (seen - mean) / np.sqrt(1 + doubt)
+    total, squares = (np.bincount(row, x, size) for x in (counts, counts**2.0))
+    moved = total / n + (seen - total / n) / np.sqrt(1 + doubt)
     whole = np.rint(moved)
     above = np.where(whole > 0, np.bincount(row, counts >= whole[row], size), n)
-    below = n - np.bincount(row, counts > whole[row], size)
+    as_far = np.minimum(above, n - np.bincount(row, counts > whole[row], size))
     most = np.zeros(size)
-    np.maximum.at(most, row, counts)
-    # One more future, with two events, keeps a cell with none from a ratio of zero.
-    spread = ((square + 4 / n - mean**2) / (mean + 2 / n)).clip(1)
-    ratio = 1 - (1 - mean / (most + 1)) / spread
-    beyond = ratio ** (moved - most - 1).clip(0)
-    return np.asarray(
-        np.minimum(2 * (np.minimum(above, below) + 1) / (n + 1), 1) * beyond
-    )
+    least = np.where(np.bincount(row, None, size) < n, 0, np.inf)
+    np.maximum.at(most, row, counts.astype(float))
+    np.minimum.at(least, row, counts.astype(float))
+    ends = np.array([most, least])
+    usual = np.sort(_score(ends, total - ends, squares - ends**2, n - 1), axis=None)
+    score = _score(moved, total, squares, n)
+    beyond = (usual.searchsorted(score, "right") + 1) / size
+    beyond *= np.minimum(score / usual.min(initial=1).clip(1e-300), 1)
+    rank = np.where(as_far, as_far + 1, beyond.clip(0, 1))
+    return np.minimum(2 * rank / (n + 1), 1)
 
 
 def surprise_table(

@@ -110,6 +110,15 @@ function show(address) {
   document.getElementById("look-up").scrollIntoView();
 }
 
+// Paper cannot be opened, so a print has every box open but the subgroups.
+addEventListener("beforeprint", () => {
+  const closed = [...document.querySelectorAll("details:not([open])")]
+    .filter((box) => !box.parentElement.closest("details:has(> p)"));
+  const set = (open) => closed.forEach((box) => (box.open = open));
+  set(true);
+  addEventListener("afterprint", () => set(false), { once: true });
+});
+
 update({});
 show(location.hash);
 addEventListener("hashchange", () => show(location.hash));
