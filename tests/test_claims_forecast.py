@@ -74,7 +74,7 @@ def without_follow_ups(original):
 
 
 def no_spillover_in_the_horizon(original):
-    return lambda model, cells, *rest: (cells.exposure, None)
+    return lambda history, begin, cells: (cells.exposure, None)
 
 
 def only_the_first_tile(original):
@@ -149,7 +149,7 @@ MISTAKES = [
     (
         prediction_checks.check_probabilities,
         prediction,
-        "expected_path",
+        "path_after",
         no_spillover_in_the_horizon,
     ),
     (prediction_checks.check_top_pairs, prediction, "_tiles", only_the_first_tile),

@@ -98,6 +98,22 @@ def test_the_fused_pass_equals_the_sum_of_terms(directed, additive, paced):
     assert found.replies.sum() == pytest.approx(shares.sum(), 1e-11)
 
 
+@settings(max_examples=30, deadline=None, derandomize=True)
+@given(ROWS, st.sampled_from([0, 63]), st.booleans())
+def test_grouping_equals_a_general_sort(rows, key_bits, in_order):
+    rows = sorted(rows, key=lambda row: row[2]) if in_order else rows
+    events = as_events(rows, directed=True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(layout, "_KEY_BITS", key_bits)
+        patch.setattr(layout, "_CHUNK_EVENTS", 1)
+        pairs = group_by_pair(events, 2)
+    ends = np.repeat([pairs.first, pairs.second], pairs.counts, axis=1)
+    given_rows = zip(events.source, events.target, events.time, strict=True)
+    expected = sorted((min(i, j), max(i, j), t, i > j) for i, j, t in given_rows)
+    assert list(zip(*ends, pairs.time, pairs.direction, strict=True)) == expected
+    assert len(pairs.first) == len({row[:2] for row in expected})
+
+
 def test_an_event_that_cannot_happen_gives_minus_infinity():
     model = HawkesParameters.undirected([0, 0, 0], [[1], [1], [0]], 0.5, 1.0)
     events = dn.Events([0, 0], [1, 2], [0.0, 1.0])

@@ -9,6 +9,7 @@ import dynnet as dn
 from dynnet.core.limits import LimitError
 from dynnet.hawkes import HawkesParameters, paper_setting, simulate
 from dynnet.hawkes.model import branching as families
+from dynnet.hawkes.model import simulation
 from dynnet.hawkes.model.exposure import Cycle
 
 
@@ -49,9 +50,10 @@ def test_each_pair_has_its_stationary_rate(directed, additive):
         assert (abs([counts[i, j], counts[j, i]] - mean) < 4.5 * deviation).all()
 
 
-def test_cycle_and_gaps_shape_the_immigrants():
+@pytest.mark.parametrize("spillover", [0, 1e-12], ids=["by families", "in order"])
+def test_cycle_and_gaps_shape_the_immigrants(spillover):
     cycle = Cycle(4.0, np.array([0.5, 1.5]), phase=1.0)
-    model = replace(one_pair(4000, 0), cycle=cycle)
+    model = replace(one_pair(4000, 0), cycle=cycle, spillover=spillover)
     events = simulate(model, 10, start=1, gaps=[(6, 8), (2, 3), (7, 9)])
     mean = 4000 * np.array([0.5, 0, 1.5, 1.5, 0.5, 0, 0, 0, 0.5, 0.5])
     counts = np.histogram(events.time, np.arange(1, 12))[0]
@@ -102,7 +104,12 @@ def test_a_ratio_above_one_is_fine_on_a_short_window():
 
 @pytest.mark.parametrize(
     ("model", "duration"),
-    [(one_pair(1, 1.1), 1000), (one_pair(1, 50), 1e5), (one_pair(), 1e30)],
+    [
+        (one_pair(1, 1.1), 1000),
+        (one_pair(1, 50), 1e5),
+        (one_pair(), 1e30),
+        (replace(one_pair(), spillover=0.6), 1000),
+    ],
 )
 def test_explosions_are_refused_before_growing(model, duration, monkeypatch):
     monkeypatch.setattr(families, "_bear", None)
@@ -110,7 +117,8 @@ def test_explosions_are_refused_before_growing(model, duration, monkeypatch):
         simulate(model, duration)
 
 
-def test_an_explosion_across_gaps_meets_the_running_limit(monkeypatch):
+def test_an_unforeseen_explosion_meets_the_running_limit(monkeypatch):
+    monkeypatch.setattr(simulation, "refuse_explosion", lambda *_: None)
     monkeypatch.setattr(families, "MAX_SIMULATED_EVENTS", 100_000)
     gaps = [(t, t + 0.001) for t in range(1, 200)]
     with pytest.raises(LimitError, match="explodes"):
@@ -130,9 +138,10 @@ def test_a_history_of_another_network_is_refused():
         simulate(one_pair(), 1, history=dn.Events([0], [1], [0.0], directed=True))
 
 
+@pytest.mark.parametrize("additive", [False, True])
 @pytest.mark.parametrize("directed", [False, True])
-def test_spillover_scales_every_pair_alike(directed):
-    model = uneven_model(directed)
+def test_spillover_scales_every_pair_alike(directed, additive):
+    model = uneven_model(directed, additive)
     model = replace(model, branching=0 * model.branching, reciprocal=0 * model.decay)
     counts = counts_of(simulate(replace(model, spillover=0.6), 20_000))
     mean = 20_000 * model.baseline(*np.indices((5, 5))) * (1 - np.eye(5)) / 0.4

@@ -3,12 +3,12 @@
 # %% auto #0
 __all__ = ['Pairs', 'group_by_pair', 'node_counts']
 
-# %% ../../../nbs/hawkes/model/pairs.ipynb #a685cc18
+# %% ../../../nbs/hawkes/model/pairs.ipynb #9d94eb6b
 import operator
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -16,9 +16,10 @@ from scipy import sparse
 from ...data.events import Events
 from .exposure import Cycle
 from ...core.compile import Bools, Floats, Ints, kernel
-from ...core.parallel import even_slices, map_chunks
+from ...core.parallel import count_workers, even_slices, map_chunks
 
 _CHUNK_EVENTS = 1 << 15
+_KEY_BITS = 63
 
 # %% ../../../nbs/hawkes/model/pairs.ipynb #72ecede3
 @dataclass(frozen=True, eq=False)
@@ -147,61 +148,45 @@ class Pairs:
         shape = (self.n_nodes, self.n_nodes)
         return sparse.csr_array((values.take(pair), partners, starts), shape=shape)
 
-# %% ../../../nbs/hawkes/model/pairs.ipynb #b07ba37e
+# %% ../../../nbs/hawkes/model/pairs.ipynb #3f031fe7
 @kernel
-def _orient(
-    source: Ints, target: Ints, directed: bool, first: Ints, tagged: Ints
+def _number_pairs(source: Ints, target: Ints, node_bits: int, keys: Ints) -> None:
+    for event in range(len(keys)):
+        i, j = np.int64(source[event]), np.int64(target[event])
+        keys[event] = min(i, j) << node_bits | max(i, j)
+
+
+@kernel
+def _add_rows(
+    source: Ints, target: Ints, directed: bool, bits: int, keys: Ints
 ) -> None:
-    for event in range(len(source)):
-        first[event] = 2 * min(source[event], target[event])
+    for event in range(len(keys)):
         backwards = directed & (source[event] > target[event])
-        tagged[event] = 2 * max(source[event], target[event]) + backwards
+        keys[event] = keys[event] << bits | event << 1 | backwards
 
 
 @kernel
-def _count(key: Ints, spare_bits: int, counts: Ints) -> None:
-    for event in range(len(key)):
-        counts[key[event] >> spare_bits] += 1
+def _fetch(keys: Ints, bits: int, times: Floats, into: Any) -> int:
+    """Fill in times, directions and where pairs open; count the events out of order."""
+    time, direction, opens = into
+    for event in range(len(keys)):
+        time[event] = times[np.uint64((keys[event] & (1 << bits) - 1) >> 1)]
+        direction[event] = keys[event] & 1
+    disordered = 0
+    for event in range(len(keys) - 1):
+        opens[event + 1] = keys[event + 1] >> bits != keys[event] >> bits
+        step = time[event + 1] - time[event]
+        swapped = (step == 0) & (direction[event + 1] < direction[event])
+        disordered += ((step < 0) | swapped) & (not opens[event + 1])
+    return disordered
 
 
-def _first_slots(
-    keys: Sequence[Sequence[Ints]], spare_bits: int, n_nodes: int, n_jobs: int | None
-) -> Ints:
-    """Return, for each slice of keys and each node, where its first entry goes."""
-    counts = np.zeros((len(keys), n_nodes), np.int64)
-
-    def count(k: int) -> None:
-        for key in keys[k]:
-            _count(key, spare_bits, counts[k])
-
-    map_chunks(count, range(len(keys)), n_jobs)
-    return np.ascontiguousarray(counts.T.cumsum().reshape(n_nodes, -1).T - counts)
-
-
-@kernel
-def _place(
-    rows: tuple[Ints, Ints, Floats], into: tuple[Ints, Ints, Floats], slots: Ints
-) -> None:
-    key, other, time = rows
-    for event in range(len(key)):
-        slot = slots[key[event] >> 1]
-        slots[key[event] >> 1] = slot + 1
-        into[0][slot], into[1][slot] = key[event], other[event]
-        into[2][slot] = time[event]
-
-
-def _sort_by_node(
-    key: Ints, other: Ints, time: Floats, n_nodes: int, n_jobs: int | None
-) -> tuple[Ints, Ints, Floats]:
-    parts = even_slices(len(key), 2 * _CHUNK_EVENTS)
-    slots = _first_slots([[key[part]] for part in parts], 1, n_nodes, n_jobs)
-    into = np.empty_like(key), np.empty_like(other), np.empty_like(time)
-
-    def place(k: int) -> None:
-        _place((key[parts[k]], other[parts[k]], time[parts[k]]), into, slots[k])
-
-    map_chunks(place, range(len(parts)), n_jobs)
-    return into
+def _sort(keys: Ints, n_jobs: int | None) -> None:
+    shortest = max(len(keys) // count_workers(n_jobs), 2 * _CHUNK_EVENTS)
+    parts = even_slices(len(keys), shortest)
+    for part in parts[:-1]:
+        keys[part.start :].partition(part.stop - part.start)
+    map_chunks(lambda part: keys[part].sort(), parts, n_jobs)
 
 # %% ../../../nbs/hawkes/model/pairs.ipynb #7017b4ad
 @kernel
@@ -223,7 +208,14 @@ def _sort_within_pairs(offsets: Ints, time: Floats, direction: Ints) -> None:
                 time[slot], direction[slot] = moving
             stride //= 3
 
-# %% ../../../nbs/hawkes/model/pairs.ipynb #fda47bd5
+# %% ../../../nbs/hawkes/model/pairs.ipynb #98009295
+@kernel
+def _count(first: Ints, second: Ints, counts: Ints) -> None:
+    for pair in range(len(first)):
+        counts[first[pair]] += 1
+        counts[second[pair]] += 1
+
+
 @kernel
 def _enter_pairs(
     first: Ints, second: Ints, begin: int, into: tuple[Ints, Ints], slots: Ints
@@ -238,7 +230,9 @@ def _enter_pairs(
 def _list_neighbours(pairs: Pairs) -> tuple[Ints, Ints, Ints]:
     parts = even_slices(len(pairs.first), 2 * _CHUNK_EVENTS)
     ends = [(pairs.first[part], pairs.second[part]) for part in parts]
-    slots = _first_slots(ends, 0, pairs.n_nodes, pairs.n_jobs)
+    counts = np.zeros((len(parts), pairs.n_nodes), np.int64)
+    map_chunks(lambda k: _count(*ends[k], counts[k]), range(len(parts)), pairs.n_jobs)
+    slots = np.ascontiguousarray(counts.T.cumsum().reshape(-1, len(parts)).T - counts)
     starts = np.append(slots[0], 2 * len(pairs.first)).astype(np.int32)
     partners, numbers = np.empty((2, starts[-1]), np.int32)
 
@@ -262,26 +256,36 @@ def group_by_pair(events: Events, n_jobs: int | None = -1) -> Pairs:
 
 
 def _group(events: Events, n_jobs: int | None) -> Pairs:
-    size, directed = events.n_nodes, bool(events.directed)
-    low, high = np.empty((2, len(events)), np.int32)
-    _orient(events.source, events.target, directed, low, high)
-    high, low, time = _sort_by_node(high, low, np.array(events.time), size, n_jobs)
-    low, high, time = _sort_by_node(low, high, time, size, n_jobs)
-    direction = high.astype(np.int8) & 1
-    high >>= 1
-    boundary = np.ones(len(time) + 1, bool)
-    boundary[1:-1] = (low[1:] != low[:-1]) | (high[1:] != high[:-1])
-    offsets = np.flatnonzero(boundary)
-    windows = np.concatenate([[events.start], events.gaps.ravel(), [events.end]])
-    nodes = low.take(offsets[:-1]) >> 1, high.take(offsets[:-1])
+    size, count, directed = events.n_nodes, len(events), bool(events.directed)
+    node_bits, bits = size.bit_length(), count.bit_length() + 1
+    keys, distinct = np.empty(count, np.int64), None
+    _number_pairs(events.source, events.target, node_bits, keys)
+    if 2 * node_bits + bits > _KEY_BITS:  # number only the pairs that occur
+        distinct, keys = np.unique(keys, return_inverse=True)
+    _add_rows(events.source, events.target, directed, bits, keys)
+    _sort(keys, n_jobs)
+    into = np.empty(count), np.empty(count, np.int8), np.ones(count + 1, bool)
+
+    def fetch(part: slice) -> int:
+        part = slice(max(part.start - 1, 0), part.stop)  # to compare across the cut
+        return _fetch(keys[part], bits, events.time, tuple(x[part] for x in into))
+
+    disordered = sum(map_chunks(fetch, even_slices(count, 4 * _CHUNK_EVENTS), n_jobs))
+    (time, direction, _), offsets = into, np.flatnonzero(into[2])
+    numbers = keys.take(offsets[:-1]) >> bits
+    numbers = numbers if distinct is None else distinct.take(numbers)
+    first = (numbers >> node_bits).astype(np.int32)
+    second = numbers.astype(np.int32) & (1 << node_bits) - 1
+    windows = np.r_[events.start, events.gaps.ravel(), events.end].reshape(-1, 2)
     pairs = Pairs(
-        *nodes, offsets, time, direction, windows.reshape(-1, 2), size, directed, n_jobs
+        first, second, offsets, time, direction, windows, size, directed, n_jobs
     )
 
     def sort(chunk: slice) -> None:
         _sort_within_pairs(offsets[chunk.start : chunk.stop + 1], time, direction)
 
-    map_chunks(sort, pairs.chunks, n_jobs)
+    if disordered:
+        map_chunks(sort, pairs.chunks, n_jobs)
     return pairs
 
 # %% ../../../nbs/hawkes/model/pairs.ipynb #55c1fda1

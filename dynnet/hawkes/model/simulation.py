@@ -17,18 +17,17 @@ from ...data.events import Events
 from dynnet.hawkes.model.branching import (
     Budget,
     Rows,
-    children_of_history,
     grow_families,
     join_rows,
     observed,
     offspring_table,
     refuse_events,
-    refuse_explosion,
 )
-from .futures import Simulator
+from .futures import FirstChildren, Simulator, refuse_explosion
 from .history import History
 from .pairs import group_by_pair
 from .parameters import HawkesParameters, Seed
+from .terms import pair_terms
 from .time_warp import steady_events
 from ...core.compile import Floats, Ints, kernel
 from ...core.parallel import map_chunks
@@ -57,31 +56,24 @@ def _spans(sizes: Ints, directed: bool) -> Iterator[tuple[int, Ints, Ints]]:
             yield community, (place + 1).clip(first, stop), np.full_like(place, stop)
 
 
-def _draw_runs(
-    model: HawkesParameters, time: float, rng: np.random.Generator
-) -> tuple[_Runs, Floats]:
-    """Return the runs that will be needed, and the running sum of their baselines."""
-    order = np.argsort(model.labels, kind="stable")
+def _draw_runs(model: HawkesParameters, time: float, rng: np.random.Generator) -> _Runs:
+    order, tables = np.argsort(model.labels, kind="stable"), model.tables
     labels, size = model.labels[order].astype(np.intp), model.n_communities
-    sending, receiving = model.sending[order], model.receiving[order]
-    terms = [(sending, receiving)]
-    if model.additive:
-        terms = [(sending, np.ones_like(sending)), (np.ones_like(sending), receiving)]
-    table = np.zeros((len(terms), size, len(order) + 1))
-    cumulative, found, expected = table.ravel(), [], 0.0
-    for term, (sent, received) in enumerate(terms):
-        table[term, :, 1:] = received.cumsum(axis=0).T
-        row = (term * size + labels) * table.shape[2]
+    sums = np.zeros((len(tables), size, len(order) + 1))
+    cumulative, found, expected = sums.ravel(), [], 0.0
+    for part, table in enumerate(tables):
+        sums[part, :, 1:] = table.receiving[order].cumsum(axis=0).T
+        row, sent = (part * size + labels) * sums.shape[2], table.sending[order]
         for community, first, stop in _spans(np.bincount(labels), model.directed):
             first, stop = row + first, row + stop
             rate = sent[:, community] * (cumulative[stop] - cumulative[first])
             refuse_events(expected := expected + time * rate.sum())
             counts = rng.poisson(time * rate)
-            kept = np.flatnonzero(rate if model.spillover else counts)
-            found.append([x[kept] for x in (order, first, stop, counts, rate)])
-    sender, first, stop, counts, rate = map(np.concatenate, zip(*found, strict=True))
-    node = np.tile(np.append(order, 0).astype(np.int32), len(terms) * size)
-    return _Runs(sender, first, stop, counts.cumsum(), cumulative, node), rate.cumsum()
+            kept = np.flatnonzero(counts)
+            found.append([x[kept] for x in (order, first, stop, counts)])
+    sender, first, stop, counts = map(np.concatenate, zip(*found, strict=True))
+    node = np.tile(np.append(order, 0).astype(np.int32), len(tables) * size)
+    return _Runs(sender, first, stop, counts.cumsum(), cumulative, node)
 
 # %% ../../../nbs/hawkes/model/simulation.ipynb #af8b4edf
 @kernel
@@ -127,29 +119,6 @@ def _immigrants(
     kept = rng.uniform(0, schedule.profile.max(), size) < schedule.at(time)
     return source[kept], target[kept], time[kept]
 
-# %% ../../../nbs/hawkes/model/simulation.ipynb #383d3ec0
-def _spill(
-    model: HawkesParameters,
-    runs: _Runs,
-    rates: Floats,
-    window: Events,
-    times: Floats,
-    rng: np.random.Generator,
-    weight: float = 1.0,
-) -> Rows:
-    decay, duration = model.spillover_decay, window.end - window.start
-    mean = -np.expm1(-decay * duration) * model.spillover * weight * len(times)
-    refuse_events(mean)
-    time = rng.choice(times, rng.poisson(mean))
-    time += rng.exponential(1 / decay, len(time)) % duration
-    time = time[observed(time, window)]
-    run = np.searchsorted(rates, np.sort(rng.random(len(time))) * rates[-1])
-    picked = runs.sender[run], runs.first[run], runs.stop[run], np.arange(len(run)) + 1
-    source, target = np.empty((2, len(run)), dtype=np.int32)
-    singles = _Runs(*picked, runs.cumulative, runs.node)
-    _pick_pairs(singles, 0, 0, rng.random(len(run)), source, target)
-    return source, target, time
-
 # %% ../../../nbs/hawkes/model/simulation.ipynb #106dfaca
 def _empty_window(
     model: HawkesParameters, duration: Any, history: Any, **given: Any
@@ -182,60 +151,55 @@ def _empty_window(
         raise ValueError(f"The duration must be positive and finite, not {duration}.")
     return Events.from_codes([], [], [], directed=model.directed, end=end, **window)
 
-# %% ../../../nbs/hawkes/model/simulation.ipynb #72d2058b
-def _draw(
-    model: HawkesParameters,
+# %% ../../../nbs/hawkes/model/simulation.ipynb #156f8d96
+def _draw_by_families(
+    history: History,
     window: Events,
-    history: Events | None,
-    generator: np.random.Generator,
+    span: tuple[float, float],
+    rng: np.random.Generator,
     n_jobs: int | None,
 ) -> Rows:
-    schedule = model.schedule
+    """Draw between two readings of the history's clock, and return steady times."""
+    model, start = history.model, history.clock.start
+    window, schedule = steady_events(model.pace, window), model.schedule
+    refuse_explosion(history, *span)
     peak = 1 if schedule is None else schedule.profile.max()
-    runs, rates = _draw_runs(model, peak * window.observed_time, generator)
+    runs = _draw_runs(model, peak * window.observed_time, rng)
     offspring = offspring_table(model, window.end - window.start)
-    inherited = children_of_history(offspring, history, window, generator)
-    spill = None
-    if model.spillover and len(rates):
-        spill = partial(_spill, model, runs, rates, window)
-        ages = window.start - (window if history is None else history).time
-        left = np.exp(-model.spillover_decay * ages[ages >= 0]).sum()
-        spilled = spill(np.array([window.start]), generator, left)
-        inherited = join_rows([inherited, spilled])
-    counts = np.diff(runs.ends, prepend=0)
-    run = np.flatnonzero(counts)
-    receiver = runs.node[runs.first[run]]
-    refuse_explosion(model, window, runs.sender[run], receiver, counts[run] / peak)
-    refuse_explosion(model, window, inherited[0], inherited[1], 1.0)
+    due = FirstChildren(history, pair_terms(model), *span).draw(1, rng)
+    time, _, owner, other = due[observed(start + due[:, 0], window)].T
+    inherited = owner.astype(np.int32), other.astype(np.int32), start + time
 
     chunks: list[Any] = [lambda _: inherited]
     for number in range(0, runs.ends.max(initial=0), _CHUNK):
         chunks.append(partial(_immigrants, runs, number, window, schedule))
-    seeds = np.random.SeedSequence(generator.integers(2**63, size=2)).spawn(len(chunks))
+    seeds = np.random.SeedSequence(rng.integers(2**63, size=2)).spawn(len(chunks))
     budget = Budget()
 
     def run_chunk(chunk: int) -> list[Rows]:
         stream = np.random.default_rng(seeds[chunk])
-        first = chunks[chunk](stream)
-        return grow_families(first, offspring, window, budget, stream, spill)
+        return grow_families(chunks[chunk](stream), offspring, window, budget, stream)
 
     pieces = map_chunks(run_chunk, range(len(chunks)), n_jobs if len(chunks) > 2 else 1)
     return join_rows(chain(*pieces))
 
-# %% ../../../nbs/hawkes/model/simulation.ipynb #2057784c
-def _draw_in_order(
+# %% ../../../nbs/hawkes/model/simulation.ipynb #65cf69ea
+def _draw(
     model: HawkesParameters,
     window: Events,
-    past: Events | None,
-    generator: np.random.Generator,
+    past: Events,
+    rng: np.random.Generator,
+    n_jobs: int | None,
 ) -> Rows:
-    past = window if past is None else past
     gaps = np.vstack([past.gaps.clip(max=window.start), window.gaps])
     known = np.nextafter(window.start, np.inf)
-    history = History(group_by_pair(past), model, known, gaps)
-    end = float(history.clock.read(window.end))
-    drawn = Simulator(history, history.just_after(window.start), end).draw(1, generator)
-    return drawn.source, drawn.target, history.clock.invert(drawn.time)
+    history = History(group_by_pair(past, n_jobs), model, known, gaps)
+    span = history.just_after(window.start), float(history.clock.read(window.end))
+    if model.effects or model.spillover:
+        drawn = Simulator(history, *span).draw(1, rng)
+        return drawn.source, drawn.target, history.clock.invert(drawn.time)
+    source, target, time = _draw_by_families(history, window, span, rng, n_jobs)
+    return source, target, model.pace.inverse(time) if model.pace else time
 
 
 def simulate(
@@ -288,16 +252,9 @@ def simulate(
     window = _empty_window(
         model, duration, history, start=start, nodes=nodes, clock=clock, gaps=gaps
     )
-    if model.effects:
-        source, target, time = _draw_in_order(model, window, history, generator)
-    else:
-        past = None if history is None else steady_events(model.pace, history)
-        source, target, time = _draw(
-            model, steady_events(model.pace, window), past, generator, n_jobs
-        )
-        time = model.pace.inverse(time) if model.pace else time
-    if model.pace or model.effects:
-        time = time.clip(window.start, window.end)
+    past = window if history is None else history
+    source, target, time = _draw(model, window, past, generator, n_jobs)
+    time.clip(window.start, window.end, out=time)  # the clocks round
     kept = ("nodes", "directed", "start", "end", "gaps", "clock")
     same = {name: getattr(window, name) for name in kept}
     return Events.from_codes(source, target, time, is_target=model.is_target, **same)

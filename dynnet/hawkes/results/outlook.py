@@ -6,7 +6,6 @@ __all__ = ['Cells', 'SimulatedChances', 'future_events', 'simulated_counts', 'le
 # %% ../../../nbs/hawkes/results/outlook.ipynb #27cab946
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,7 +17,6 @@ from ..model.futures import Futures, Simulator
 from ..model.history import History, Queries
 from ..model.pairs import group_by_pair
 from ..model.parameters import HawkesParameters
-from ..model.simulation import simulate
 from ..model.terms import PairKernel, Same, Term, sum_of_terms
 from ..model.time_warp import steady_times
 
@@ -119,24 +117,12 @@ Cells = Callable[[Ints, Ints, Floats], list[Ints]]
 
 def future_events(
     events: Events, model: HawkesParameters, span: float
-) -> Iterator[tuple[int, Any, Ints, Ints, Floats]]:
+) -> Iterator[tuple[int, Ints, Ints, Ints, Floats]]:
     """Yield each batch's size, and its events' futures, sources, targets and times."""
-    if model.effects:
-        history = History(group_by_pair(events), model)
-        end = float(history.clock.read(events.end + span))
-        for size, drawn in _batches(
-            Simulator(history, history.just_after(events.end), end)
-        ):
-            yield size, *drawn[:3], history.clock.invert(drawn.time)
-        return
-    effort = 0.0
-    for seed in range(_MOST // 2):  # each of these futures reads the history afresh
-        one = simulate(model, span, seed, history=events)
-        yield 1, 0, one.source, one.target, one.time
-        if (
-            effort := effort + len(one) + len(events) / 20
-        ) > 2 * _BUDGET and seed >= _FEWEST:
-            return
+    history = History(group_by_pair(events), model)
+    begin, end = history.just_after(events.end), history.clock.read(events.end + span)
+    for size, drawn in _batches(Simulator(history, begin, float(end))):
+        yield size, *drawn[:3], history.clock.invert(drawn.time)
 
 
 def simulated_counts(
@@ -146,10 +132,7 @@ def simulated_counts(
     refuse_dense((_FEWEST, n_cells), "the simulated counts", "Ask for fewer rows.")
     tables, totals = [], []
     for size, future, source, target, time in future_events(events, model, span):
-        future, table = (
-            np.broadcast_to(future, len(time)),
-            np.zeros((size, n_cells + 1)),
-        )
+        table = np.zeros((size, n_cells + 1))
         for cell in cells(source, target, time):
             np.add.at(table, (future, cell), 1)  # a cell of -1 counts nowhere
         tables.append(table[:, :-1])

@@ -19,37 +19,11 @@ from ...data.events import Events
 from ...data.risk_set import RiskSet
 from ..model.history import History, Queries
 from ..model.intensity import checked_pairs
-from ..model.likelihood import total_baseline
 from ..model.pairs import group_by_pair
 from ..model.parameters import HawkesParameters
-from dynnet.hawkes.model.terms import (
-    PairKernel,
-    Popular,
-    Traffic,
-    pair_terms,
-    sum_of_terms,
-)
-from ..model.time_warp import steady_times
-from ..model.horizon import Cells, cut_horizon, expected_path, hit_chances
+from ..model.terms import pair_terms, sum_of_terms
+from ..model.horizon import cells_after, hit_chances, path_after
 from .outlook import SimulatedChances
-
-# %% ../../../nbs/hawkes/results/prediction.ipynb #e38d194c
-def _level(history: History, begin: float, cells: Cells) -> Floats:
-    """Return the integral of L over each cell."""
-    model, labels = history.model, history.model.labels
-    if not model.spillover:
-        return cells.exposure
-    by_block = np.zeros(model.decay.shape)
-    for ledger, ratios in ("sent", model.branching), ("received", model.reciprocal):
-        for s in range(model.n_timescales):
-            rate = PairKernel(ledger, model.decay[..., s], ratios[..., s])
-            parents = rate.parents(history)
-            blocks = labels[parents.owner], labels[parents.other]
-            np.add.at(by_block[..., s], blocks, parents.pending(begin))
-    traffic = Traffic(model.spillover_decay, Popular()).parents(history)
-    spilled = model.spillover * traffic.pending(begin).sum()
-    share = float(spilled / (total_baseline(model) or np.inf))
-    return expected_path(model, cells, by_block, share)[0]
 
 # %% ../../../nbs/hawkes/results/prediction.ipynb #909ec236
 class _ExactChances:
@@ -59,9 +33,10 @@ class _ExactChances:
         self.model, self.history = model, History(group_by_pair(events), model, at)
         self.begin, clock = self.history.just_after(at), self.history.clock
         length = float(np.diff(clock.read([at, at + span]))[0])
-        gaps = steady_times(model.pace, events.gaps)
-        cells = cut_horizon(model, gaps, clock.start + self.begin, length)
-        level = _level(self.history, self.begin, cells)
+        cells = cells_after(self.history, self.begin, length)
+        level = cells.exposure
+        if model.spillover:
+            level = path_after(self.history, self.begin, cells)[0]
         direct, indirect, self.prompted = hit_chances(model, cells, level)
         self.unprompted = float(level.sum())
         own, reverse = model.branching / model.decay, model.reciprocal / model.decay
