@@ -8,10 +8,12 @@ from sklearn.metrics import roc_auc_score
 import dynnet as dn
 from dynnet.core.limits import LimitError
 from dynnet.latent.approximate.fit import fit_approximate
+from dynnet.latent.approximate.gradients import Controls
 from dynnet.latent.approximate.langevin import Motion, Noise
 from dynnet.latent.model.motion import DYNAMICS
 from dynnet.latent.model.terms import Terms
 from dynnet.latent.results.forecast import forecast
+from dynnet.latent.results.values import forecast_values
 
 SIZES = 70, 140
 QUICK = {"iterations": 300, "rng": 0}
@@ -45,6 +47,7 @@ def test_the_law_is_recovered_despite_gaps(dynamics, pull, family):
     assert draws.intercept.mean() == pytest.approx(1, abs=0.1)
     assert np.linalg.svdvals(draws.transition).mean() == pytest.approx(pull, abs=0.05)
     assert np.linalg.trace(draws.innovation_cov).mean() == pytest.approx(6, rel=0.15)
+    assert draws.recalibration is None
 
 
 @pytest.mark.parametrize("directed", [False, True])
@@ -166,13 +169,14 @@ def test_reciprocity_and_transitivity_are_recovered():
         )
     panel = dn.Snapshots(waves[1:], directed=True)
     draws = fit_approximate(panel, Terms(reciprocity=True, transitivity=True), **QUICK)
+    assert draws.recalibration is None
     assert draws.own.mean() == pytest.approx(1.5, abs=0.2)
     assert draws.reciprocity.mean() == pytest.approx(1, abs=0.2)
     assert draws.transitivity.mean(axis=0) == pytest.approx([0.5, 0.5], abs=0.12)
 
 
 @pytest.mark.parametrize("shape", ["classes", "ring"])
-def test_the_likeliest_pairs_of_a_far_flung_panel_are_ones_that_can_tie(shape):
+def test_the_likeliest_pairs_can_tie_and_are_forecast_at_their_rate(shape):
     rng, nodes = np.random.default_rng(0), np.arange(600)
     apart = np.abs(nodes[:, None] - nodes)
     can = np.minimum(apart, 600 - apart) <= 5
@@ -182,3 +186,31 @@ def test_the_likeliest_pairs_of_a_far_flung_panel_are_ones_that_can_tie(shape):
     panel = dn.Snapshots(ties | ties.mT)
     top = forecast(fit_approximate(panel, Terms(), **QUICK), panel, top=1500)
     assert can[top["source"], top["target"]].mean() > 0.95
+    assert top["probability"][:60].mean() == pytest.approx(0.4, rel=0.2)
+
+
+def test_counts_in_classes_are_expected_at_their_mean():
+    rng, nodes = np.random.default_rng(0), np.arange(400)
+    can = np.triu(nodes[:, None] // 20 == nodes // 20, 1)
+    counts = can * rng.poisson(0.3, (3, 400, 400))
+    panel = dn.Snapshots(counts + counts.mT)
+    draws = fit_approximate(panel, Terms(family="poisson"), **QUICK)
+    top = forecast(draws, panel, top=40)
+    assert forecast_values(draws, panel, pairs=top)["mean"].mean() == pytest.approx(
+        0.3, rel=0.2
+    )
+
+
+def test_controls_stay_light_where_cells_cut_through_groups():
+    rng, n = np.random.default_rng(0), 20_000
+    positions = rng.normal(0, 100, (n // 20, 2)).repeat(20, axis=0)
+    positions += rng.normal(size=(n, 2))
+    ends, weight = Controls(positions, np.arange(n), reach=0.0).draw(rng)
+    assert weight[ends[0] // 20 == ends[1] // 20].max() < 100
+
+
+def test_values_that_are_not_sparse_are_refused_at_once_in_a_large_panel():
+    values = np.random.default_rng(0).normal(size=(2, 1000, 1000))
+    panel = dn.Snapshots(values, directed=True)
+    with pytest.raises(LimitError, match="method='mcmc'"):
+        dn.LatentSpaceVAR().fit(panel)

@@ -171,3 +171,23 @@ def test_replicates_keep_the_design_and_fit_their_own_model(new_positions):
     )
     assert 0.2 < right.mean() < 0.8
     assert wrong["density"].min() > 0.95
+
+
+def test_a_long_forecast_keeps_few_of_its_paths():
+    panel, positions = simulate_panel(30, 2, rng=0)
+    draws = known_draws(panel, positions)
+    tracemalloc.start()
+    table = forecast(draws, panel, steps=250, top=1)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert len(table) == 250
+    assert peak < 250 * 4000 * 30 * 2 * 4 / 2
+
+
+def test_the_likeliest_pairs_are_not_those_with_the_luckiest_paths():
+    # Positions are drawn afresh, so every pair has the same chance.
+    panel, positions = simulate_panel(800, 1, rng=0)
+    draws = known_draws(panel, positions, 1.0, 0.0, 16.0)
+    apart = np.hypot(*np.random.default_rng(0).normal(0, 32**0.5, (2, 10**6)))
+    found = forecast(draws, panel, top=100)["probability"]
+    assert found.mean() == pytest.approx(expit(1 - apart).mean(), rel=0.1)

@@ -115,7 +115,8 @@ class Controls:
         centres = np.add.reduceat(placed, starts) / sizes[:, None]
         squares = ((placed - centres.repeat(sizes, axis=0)) ** 2).sum(axis=1)
         radii = np.sqrt(np.add.reduceat(squares, starts) / sizes)
-        gaps = cdist(centres, centres) - np.hypot(radii[:, None], radii) - reach
+        extents = np.hypot(radii[:, None], radii)
+        gaps = (cdist(centres, centres) - extents - reach) / np.maximum(extents / 2, 1)
         near = sizes * np.exp(-gaps.clip(0, 30))
         chance = 0.9 * near / near.sum(axis=1, keepdims=True) + 0.1 * sizes / len(nodes)
         self._cumulative = chance.cumsum()

@@ -10,7 +10,7 @@ from scipy.optimize import minimize
 from ...core.compile import Floats
 from ..model.family import Family
 
-_KNOTS = (0.01, 0.1, 0.3, 0.6, 0.9, 1)  # quantiles of the ties' predictors
+_KNOTS = (0.01, 0.1, 0.25, 0.5, 0.8, 1)  # quantiles of the ties' predictors
 _SLOPES, _BEND_SD = (0.02, 4.0), 1.0
 _FEWEST_TIES = 50
 
