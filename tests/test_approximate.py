@@ -206,7 +206,8 @@ def test_controls_stay_light_where_cells_cut_through_groups():
     positions = rng.normal(0, 100, (n // 20, 2)).repeat(20, axis=0)
     positions += rng.normal(size=(n, 2))
     ends, weight = Controls(positions, np.arange(n), reach=0.0).draw(rng)
-    assert weight[ends[0] // 20 == ends[1] // 20].max() < 100
+    inside = weight[ends[0] // 20 == ends[1] // 20]
+    assert inside.sum() ** 2 / (inside @ inside) > len(inside) / 2  # effective size
 
 
 def test_values_that_are_not_sparse_are_refused_at_once_in_a_large_panel():

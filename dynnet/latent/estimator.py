@@ -18,7 +18,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
 from ..core.archive import write_archive
-from ..core.limits import within_memory
+from ..core.limits import refuse_above, within_memory
 from ..core.options import Between, Whole, check_option, option
 from ..core.parallel import Progress, count_workers
 from ..data.snapshots import Snapshots
@@ -92,6 +92,10 @@ def _family(panel: Snapshots, asked: str) -> str:
     return choose_family(panel) if asked == "auto" else asked
 
 
+def _dyads(panel: Snapshots) -> int:
+    return int(np.prod(ring_shape(panel), dtype=object))
+
+
 def _check_panel(panel: Snapshots, terms: Terms, method: str) -> None:
     family, n_waves = terms.family_for(panel), np.count_nonzero(panel.n_dyads)
     family.check(panel)
@@ -100,6 +104,13 @@ def _check_panel(panel: Snapshots, terms: Terms, method: str) -> None:
             f"{option('method', method)} needs a sparse panel, whose lowest value is 0 "
             f"and means no tie. For these values use {option('method', 'mcmc')}."
         )
+    if method == "auto" and not family.sparse:
+        remedy = (
+            "Only a sparse panel, whose lowest value is 0 and means no tie, can be "
+            "fitted approximately. Use fewer nodes or waves, or pass "
+            f"{option('method', 'mcmc')} for an exact fit, which can take hours."
+        )
+        refuse_above(_dyads(panel), MAX_AUTO_DYADS, f"{family.name} values", remedy)
     if n_waves == 1 and terms.motion.linked:
         raise ValueError(
             f"{option('dynamics', terms.dynamics)} needs at least two observed waves, "
@@ -170,6 +181,7 @@ class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
     method : {"auto", "mcmc", "approximate"}
         Exact sampling, or a fit for large sparse panels that samples non-ties and does
         not use `draws`, `warmup` and `chains`. "auto" is exact up to 1.5 million dyads.
+        Above that it refuses values that are not sparse, such as Gaussian ones.
     draws : int or "auto"
         Draws kept in each chain. "auto" keeps 1,000, from chains that run on until they
         agree or a fixed budget of work is spent. Draws are thinned to fit in memory.
@@ -271,7 +283,7 @@ class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
             draws = terms.family_for(panel).in_own_units(
                 self._sample(standard, terms), panel
             )
-            verdict = diagnose(draws, panel) if self._is_exact(panel, terms) else None
+            verdict = diagnose(draws, panel) if self._is_exact(panel) else None
             self.draws_, self.panel_ = _aligned(draws, panel), panel
         self.evidence_, self.verdict_ = found, verdict
         self.converged_, self.message_ = None, UNCERTAINTY_NOTE
@@ -288,17 +300,16 @@ class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
             warnings.warn(self.message_, ConvergenceWarning, stacklevel=2)
         return self
 
-    def _is_exact(self, panel: Snapshots, terms: Terms) -> bool:
-        dense = not terms.family_for(panel).sparse
-        small = np.prod(ring_shape(panel), dtype=float) <= MAX_AUTO_DYADS
-        return self.method == "mcmc" or (self.method == "auto" and bool(small or dense))
+    def _is_exact(self, panel: Snapshots) -> bool:
+        small = _dyads(panel) <= MAX_AUTO_DYADS
+        return self.method == "mcmc" or (self.method == "auto" and small)
 
     def _sample(self, panel: Snapshots, terms: Terms, pilot: bool = False) -> Draws:
         priors = self.priors or Priors()
         if pilot:  # with free axes, the pilot's model contains the draft's
             priors = replace(priors, anisotropy_sd=1e3)
         options = {"rng": self.rng, "n_jobs": self.n_jobs, "progress": self.progress}
-        if not self._is_exact(panel, terms):
+        if not self._is_exact(panel):
             iterations = ITERATIONS // 2 if pilot else ITERATIONS
             return fit_approximate(
                 panel,

@@ -35,7 +35,7 @@ from ..model.priors import Priors
 from ..model.terms import Terms
 
 ITERATIONS = 400
-_HELD_OUT_DRAWS, _HELD_OUT_PAIRS = range(22, 70, 3), 100_000
+_HELD_OUT_DRAWS, _HELD_OUT_PAIRS = range(24, 100, 5), 100_000
 UNCERTAINTY_NOTE = (
     "These draws come from one short chain with sampled non-ties and no accept-reject "
     "step. Their spread shows how well each node is placed among its neighbours. "

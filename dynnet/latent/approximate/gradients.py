@@ -290,9 +290,12 @@ class Wave:
         """
         panel, self._lots = self.panel, self.rng.random(self.panel.n_nodes)
         tied = np.unique(_keys(panel, panel.ties[:, 1], panel.ties[:, 2]))
-        controls, weight = self.controls.draw(self.rng)
+        rounds = int(np.clip(at_most // (CONTROLS_PER_NODE * panel.n_nodes // 2), 1, 4))
+        drawn = [self.controls.draw(self.rng) for _ in range(rounds)]
+        controls, weight = map(np.hstack, zip(*drawn, strict=True))
         weight = np.r_[
-            np.ones(len(tied)), weight * ~np.isin(_keys(panel, *controls), tied)
+            np.ones(len(tied)),
+            weight / rounds * ~np.isin(_keys(panel, *controls), tied),
         ]
         ends = np.hstack([np.divmod(tied, panel.n_nodes), controls])
         usable = self._is_held_out(ends) & panel.present[self.index, ends].all(axis=0)

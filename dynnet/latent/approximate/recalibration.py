@@ -50,7 +50,7 @@ def fit_curve(
 
     line = np.r_[0.0, np.ones(len(knots) - 1)]
     bounds = [(None, None)] + [_SLOPES] * (len(knots) - 1)
-    best = minimize(loss, line, method="SLSQP", bounds=bounds, tol=0.01)
-    if not loss(line) - best.fun > len(line) / 2 * np.log(tied.sum()):
+    best = minimize(lambda x: loss(x) / tied.sum(), line, bounds=bounds, tol=1e-5).x
+    if not loss(line) - loss(best) > len(line) / 2 * np.log(tied.sum()):
         return None
-    return np.array([knots, shifts(best.x)])
+    return np.array([knots, shifts(best)])

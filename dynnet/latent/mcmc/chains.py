@@ -45,6 +45,8 @@ def thinning(panel: Snapshots, terms: Terms, draws: int, chains: int) -> int:
     (1, 4)
     """
     remedy = f"Use {option('method', 'approximate')}, or fewer nodes or waves."
+    if not terms.family_for(panel).sparse:
+        remedy = "Use fewer nodes or waves."
     n_dyads = int(np.prod(ring_shape(panel), dtype=object))
     refuse_above(n_dyads, MAX_DYADS, "dyads for exact MCMC", remedy)
     n_effects = (
