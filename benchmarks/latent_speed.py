@@ -1,12 +1,15 @@
 """The latent sampler against NumPyro's NUTS, and on two cores against one.
 
-The panel has 100 nodes and 10 waves. Both samplers get the same start and the same
-priors, and make 1,000 warm-up iterations and 1,000 draws a chain: four chains for
-dynnet, one for NumPyro. Warm-up is charged, and compilation is not.
+The draft's model is fitted to a simulated panel of 100 nodes and 10 waves. The terms
+that the default picks are fitted to s50, a real panel with no missing ties, which NUTS
+could not draw. Both samplers get the same start and the same priors, and make 1,000
+warm-up iterations and 1,000 draws a chain: four chains for dynnet, one for NumPyro.
+Warm-up is charged, and compilation and the choice of terms are not.
 """
 
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,12 +17,15 @@ from arviz_stats.base import array_stats
 
 from benchmarks.latent_numpyro import sample_nuts
 from benchmarks.measure import in_subprocess, timed
+from benchmarks.panels import read_panel
 from dynnet.core.compile import Floats
 from dynnet.data.snapshots import Snapshots
+from dynnet.latent.estimator import LatentSpaceVAR
 from dynnet.latent.mcmc.chains import sample_posterior
 from dynnet.latent.mcmc.warmup import start_positions
 from dynnet.latent.model.distance import pair_distances
 from dynnet.latent.model.simulation import simulate_panel
+from dynnet.latent.model.terms import Terms
 from dynnet.latent.theory.example import drafted_model
 
 TARGET_COLUMNS = ["measure", "value", "goal", "sense"]
@@ -31,6 +37,7 @@ def effective_draws(
     transition: Floats,
     trace: Floats,
     positions: Floats,
+    weights: Floats | None = None,
 ) -> "pd.Series[float]":
     """Return bulk effective sample sizes; the arrays have one row a draw."""
 
@@ -40,14 +47,15 @@ def effective_draws(
 
     nodes = np.arange(positions.shape[2] - 1)
     distances = pair_distances(positions[:, ::3], nodes, nodes + 1)
-    return pd.Series(
-        {
-            "intercept": ess(intercept)[0],
-            "trace of Sigma": ess(trace)[0],
-            "singular values (the slower)": ess(np.linalg.svdvals(transition)).min(),
-            "distances (median)": np.median(ess(distances)),
-        }
-    )
+    sizes = {
+        "intercept": ess(intercept)[0],
+        "trace of Sigma": ess(trace)[0],
+        "singular values (the slower)": ess(np.linalg.svdvals(transition)).min(),
+        "distances (median)": np.median(ess(distances)),
+    }
+    if weights is not None:
+        sizes["weights of the past (the slowest)"] = ess(weights).min()
+    return pd.Series(sizes)
 
 
 def compile_kernels() -> None:
@@ -55,25 +63,34 @@ def compile_kernels() -> None:
     sample_posterior(simulate_panel(6, 2, rng=0)[0], draws=2, warmup=2, chains=1)
 
 
-def _our_rates(panel: Snapshots, length: int) -> "pd.Series[float]":
-    fit = timed(lambda: sample_posterior(panel, draws=length, warmup=length, n_jobs=1))
+def _ours(panel: Snapshots, terms: Terms, length: int) -> tuple[Any, Floats]:
+    lengths: dict[str, Any] = {"draws": length, "warmup": length}
+    fit = timed(lambda: sample_posterior(panel, terms, n_jobs=1, **lengths))
     draws = fit.result
     trace = np.linalg.trace(draws.innovation_cov)
-    sizes = effective_draws(
-        draws.n_chains, draws.intercept, draws.transition, trace, draws.positions
-    )
-    return sizes / fit.cpu_seconds
+    weights = np.hstack(list(draws.past.values())) if draws.past else None
+    arrays = draws.intercept, draws.transition, trace, draws.positions, weights
+    return effective_draws(draws.n_chains, *arrays) / fit.cpu_seconds, trace
 
 
-def _peer_rates(panel: Snapshots, length: int) -> "pd.Series[float]":
+def _peer(panel: Snapshots, terms: Terms, length: int) -> tuple[Any, Floats]:
     start = start_positions(panel, 2)
     start = 1.25 * start + np.random.default_rng(0).normal(0, 0.3, start.shape)
-    chain, seconds = sample_nuts(panel, start, length, length)
+    chain, seconds = sample_nuts(panel, terms, start, length)
     trace = chain["variances"].sum(axis=1)
-    sizes = effective_draws(
-        1, chain["intercept"], chain["transition"], trace, chain["positions"]
-    )
-    return sizes / seconds
+    weights = chain["weights"][:, : sum(terms.past.values())] if terms.past else None
+    arrays = chain["intercept"], chain["transition"], trace, chain["positions"], weights
+    return effective_draws(1, *arrays) / seconds, trace
+
+
+def rates(panel: Snapshots, terms: Terms, length: int, peer: bool) -> pd.DataFrame:
+    """Return both samplers' effective draws per CPU second, if they agree."""
+    ours, trace = _ours(panel, terms, length)
+    theirs, their_trace = _peer(panel, terms, length) if peer else (np.nan, trace)
+    if abs(trace.mean() - their_trace.mean()) > trace.std():
+        raise RuntimeError("The two samplers do not draw from the same posterior.")
+    table = pd.DataFrame({"dynnet": ours, "numpyro": theirs, "ratio": ours / theirs})
+    return table.rename_axis("effective draws per CPU second").reset_index()
 
 
 def _fit(panel: Snapshots, length: int, n_jobs: int) -> None:
@@ -85,24 +102,24 @@ def run(data: Path | None, quick: bool) -> dict[str, pd.DataFrame]:
     panel, _ = simulate_panel(*((15, 3) if quick else (100, 10)), rng=7)
     length = 300 if quick else 1000
     compile_kernels()
-    rates = pd.DataFrame({"dynnet": _our_rates(panel, length)})
-    with_peer = find_spec("numpyro") is not None and not quick
-    rates["numpyro"] = _peer_rates(panel, length) if with_peer else np.nan
-    rates["ratio"] = rates["dynnet"] / rates["numpyro"]
+    peer = find_spec("numpyro") is not None and not quick
+    tables = {"latent_speed": rates(panel, Terms(), length, peer)}
     one, two = (
         in_subprocess(_fit, panel, length, n_jobs, warm_up=compile_kernels)
         for n_jobs in (1, 2)
     )
+    worst = tables["latent_speed"]["ratio"].min()
     rows = [
-        (f"Times NumPyro's effective draws a second: {name}", ratio, 10, "at least")
-        for name, ratio in rates["ratio"].dropna().items()
-    ]
-    rows += [
+        ("The draft's model: times NumPyro, worst quantity", worst, 20, "at least"),
         ("Chains on two cores against one", one.seconds / two.seconds, 1.7, "at least"),
         ("Peak memory of a fit of the draft's model, MB", two.peak_mb, 500, "at most"),
     ]
-    label = "effective draws per CPU second"
-    return {
-        "latent_speed": rates.rename_axis(label).reset_index(),
-        "latent_speed_targets": pd.DataFrame(rows, columns=TARGET_COLUMNS),
-    }
+    targets = pd.DataFrame(rows, columns=TARGET_COLUMNS)
+    if data is not None:
+        real = read_panel(data, "s50")
+        chosen = LatentSpaceVAR(draws=length, warmup=length).fit(real).draws_.terms
+        tables["latent_speed_terms"] = table = rates(real, chosen, length, peer)
+        name = "The terms chosen for s50: times NumPyro, worst quantity"
+        targets.loc[len(targets)] = name, table["ratio"].min(), 10, "at least"
+        targets["shaped the design"] = pd.Series({len(rows): True})
+    return tables | {"latent_speed_targets": targets.dropna(subset="value")}

@@ -32,7 +32,7 @@ _MOST_STEPS = 200
 _MOST_SWEEPS = 8
 # Work is counted in visits to one dyad of the draft's model, each about a nanosecond.
 _SWEEP_WORK, _BATCH_WORK = 2e5, 1e5
-_WORK_PER_DRAW = 4e6  # further sweeps must fit in this
+_WORK_PER_DRAW = 2e6  # further sweeps must fit in this
 _WINDOWS = (0, 0.02, 0.05, 0.1, 0.2, 0.4, 0.75, 1)
 
 # %% ../../../nbs/latent/mcmc/warmup.ipynb #1155fc56

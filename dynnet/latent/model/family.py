@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
-from numba import types
+from numba import typeof, types
 from scipy.special import expit, gammaln, log_expit
 
 from ...core.compile import Floats, kernel
@@ -62,7 +62,9 @@ class Family(ABC):
     def pointer(self) -> Any:
         """The density kernel, in the form that another kernel can call."""
         self.density.compile(_DENSITY)
-        return types.CompileResultWAP(self.density.overloads[_DENSITY.args])
+        pointer = types.CompileResultWAP(self.density.overloads[_DENSITY.args])
+        pointer._numba_type_ = typeof(pointer)  # or each call finds it, holding the GIL
+        return pointer
 
     def suited_to(self, panel: Snapshots, reciprocity: bool) -> "Family":
         """Return the form of the family that this panel and these terms call for."""

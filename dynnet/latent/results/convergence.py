@@ -10,6 +10,7 @@ import pandas as pd
 from ...core.compile import Floats, Ints
 from ...core.options import option
 from ...data.snapshots import Snapshots
+from ..model.distance import pair_distances
 from ..model.draws import Draws
 from .predictive import future_paths
 from .summary import mixing, reported
@@ -57,8 +58,9 @@ def _between(panel: Snapshots, source: int, target: int) -> str:
 
 def _distances(draws: Draws, panel: Snapshots, dyads: Ints) -> dict[str, Floats]:
     wave, source, target = dyads.T
-    gaps = draws.positions[:, wave, source] - draws.positions[:, wave, target]
-    values = np.sqrt(np.einsum("spd,spd->sp", gaps, gaps))
+    cells = draws.positions.reshape(len(draws), -1, draws.terms.n_dims)
+    first = wave * panel.n_nodes
+    values = pair_distances(cells, first + source, first + target)
     return {
         f"the distance between {_between(panel, source[k], target[k])}": values[:, k]
         for k in _slowest(values, draws.n_chains, relative=True)
@@ -69,7 +71,8 @@ def _forecasts(draws: Draws, panel: Snapshots, dyads: Ints) -> dict[str, Floats]
     source, target = np.unique(dyads[:, 1:], axis=0).T
     paths = future_paths(draws, panel, steps=1, rng=0, n_paths=len(draws))
     ends = paths.listed(source, target)
-    values = next(paths.chances(ends, paths.history(ends)))[:, : len(source)]
+    parts = (next(part.chances(ends, history)) for part, history in paths.parts(ends))
+    values = np.vstack([part[:, : len(source)].astype(np.float32) for part in parts])
     return {
         f"the forecast for {_between(panel, source[k], target[k])}": values[:, k]
         for k in _slowest(values, draws.n_chains, relative=False)
