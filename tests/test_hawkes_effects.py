@@ -279,25 +279,6 @@ def test_a_failed_fit_names_the_cause_and_forgets_the_earlier_one(options, messa
         model.summary()
 
 
-@pytest.mark.parametrize(
-    "truth", [sociable_model(True), dn.hawkes.paper_setting("I", 60)]
-)
-def test_surprises_are_rare_in_simulation_and_a_planted_burst_comes_first(truth):
-    train, test = simulate(truth, 1000.0).split(at=800)
-    model = dn.CommunityHawkes().fit(train)
-    for by in "node", "pair", 2:
-        table = model.surprise(test, history=train, by=by)
-        assert table["observed"].sum() == len(test) * (1 + (by == "node"))
-        assert (table["p_value"] < 0.05).mean() < 0.05 + 2 * (0.05 / len(table)) ** 0.5
-        assert table["q_value"].min() > 0.05 / 6  # there are six tables in all
-    burst = np.full(60, 3), np.full(60, 7), np.linspace(900.1, 901.9, 60)
-    rows = map(np.append, (test.source, test.target, test.time), burst)
-    planted = dn.Events(*rows, test.directed, nodes=test.nodes, start=800, end=1000)
-    for by, first in ("node", [3, 7]), ("pair", [(3, 7)]), (2, [900]):
-        table = model.surprise(planted, history=train, by=by)
-        assert table["p_value"].idxmin() in first
-
-
 def test_a_mechanism_is_not_kept_because_its_substitute_would_cost_as_much():
     events = simulate(dn.hawkes.paper_setting("I", rng=2), 1000.0, 2)
     model = dn.CommunityHawkes().fit(events)

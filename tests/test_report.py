@@ -116,7 +116,7 @@ def test_the_opening_quotes_the_backtest(office):
     hits = 100 * dn.backtest(model, events, "7D", origins=1)["top_precision"]
     text = page.select(".lead")[2].text
     assert f"100 pairs that the model named, {hits['model']:.0f} were" in text
-    assert f"would have got {hits.drop('model').max():.0f}." in text
+    assert f"would have got {hits.drop('model').max():.0f}" in text
 
 
 def test_the_opening_says_when_a_simple_rule_wins(tmp_path):

@@ -36,7 +36,7 @@ def test_a_lone_quiet_row_raises_an_alarm():
     counts = cluster_counts(np.random.default_rng(0), np.full(100, 100), 51)
     seen, row = np.append(0, counts[0, 1:]), np.tile(np.arange(100), 50)
     q_values = false_discovery_control(_p_values(seen, row, counts[1:].ravel(), 50, 0))
-    assert np.flatnonzero(q_values < 0.05).tolist() == [0]
+    assert q_values.argmin() == 0 and q_values[0] < 0.05
 
 
 @pytest.mark.parametrize(

@@ -28,6 +28,7 @@ from dynnet.report.nodes import (
     add_look_up,
     describe_groups,
     group_facts,
+    name_groups,
 )
 from .outlook import Outlook, Trust, Words
 from .page import Page, counted, moment, percent, readable
@@ -66,10 +67,10 @@ def describe_events(events: Events) -> str:
     return f"{text}."
 
 
-def _found(model: CommunityHawkes, events: Events, labels: Ints) -> str:
+def _found(model: CommunityHawkes, events: Events, roster: Roster, labels: Ints) -> str:
     if model.n_communities_ == 1:
         return "The nodes form one group: the model has no division among them."
-    text = f"There are {describe_groups(labels)}."
+    text = f"There are {describe_groups(labels)}. {name_groups(roster, labels)}"
     if events.is_target is not None:
         sides = (labels[events.is_target == side] for side in (False, True))
         sources, targets = map(describe_groups, sides)
@@ -321,9 +322,12 @@ def events_page(
 
     page = Page("Who is in touch with whom")
     words = "A node is a person or a thing, and an event is one contact between two."
+    if events.two_mode:
+        words = "Sources and targets are two kinds of node; an event links one of each."
     page.say(" ".join([describe_events(events), *_silent(events), words]))
     _, main_cause, *_ = model.describe().splitlines()
-    page.lead("What was found", f"{_found(model, events, labels)} {main_cause}")
+    found = _found(model, events, roster, labels)
+    page.lead("What was found", f"{found} {main_cause}")
     page.lead("What comes next", _coming(model, events, span, outlook))
     page.lead("How far to trust it", trust.text, trust.tone)
     if not model.converged_:

@@ -137,7 +137,8 @@ def _verdict(leads: dict[str, pd.Series]) -> tuple[str, str]:
     if not lost:
         return "The model did at least as well as every simple rule we tried.", "good"
     score = f" on {len(lost)} of {len(leads)} measures" if len(leads) > 1 else ""
-    return f"A simple rule beat the model{score}: it {listed(lost)}.", "bad"
+    rest = " Otherwise the model did at least as well." * (len(lost) < len(leads))
+    return f"A simple rule beat the model{score}: it {listed(lost)}.{rest}", "bad"
 
 
 def _totals(ours: Any) -> str:
@@ -166,9 +167,13 @@ def _of_pairs(table: pd.DataFrame, top: int, active: str) -> tuple[Any, str]:
         "gave more accurate chances": ours["log_loss"] - table["log_loss"],
     }
     best = hits.drop(MODEL).idxmax()
+    luck = ", a gap that may be luck" * bool(
+        0 < abs(hits[best] - hits[MODEL]) <= top**0.5 / 2
+    )
     return leads, (
         f"Of the {counted(top, 'pair')} that the model named, {hits[MODEL]:.0f} "
-        f"{active}; {_RULES[best]} would have got {hits[best]:.0f}. {_totals(ours)}"
+        f"{active}; {_RULES[best]} would have got {hits[best]:.0f}{luck}. "
+        f"{_totals(ours)}"
     )
 
 

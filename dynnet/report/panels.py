@@ -26,6 +26,7 @@ from dynnet.report.nodes import (
     colour,
     describe_groups,
     group_facts,
+    name_groups,
 )
 from .outlook import Outlook, Trust, Words
 from .page import Page, counted, listed, moment, percent, readable
@@ -66,6 +67,10 @@ def _ties(model: LatentSpaceVAR) -> Snapshots:
     return as_ties(model.panel_, model.draws_.terms.family_for(model.panel_))
 
 
+def _has_ties(model: LatentSpaceVAR) -> bool:
+    return model.draws_.terms.family_for(model.panel_).has_ties
+
+
 def _steadiness(panel: Snapshots) -> str:
     wave, source, target = panel.ties[panel.ties[:, 0] < panel.n_waves - 1].T
     later = panel.lookup(wave + 1, source, target)
@@ -77,7 +82,8 @@ def _steadiness(panel: Snapshots) -> str:
 def _found(model: LatentSpaceVAR, roster: Roster, labels: Ints, movers: Ints) -> str:
     groups = "The nodes fall into no clear groups."
     if np.ptp(labels[labels >= 0]):
-        groups = f"In the last wave there are {describe_groups(labels)}."
+        groups = f"In the last wave there are {describe_groups(labels)}. "
+        groups += name_groups(roster, labels)
     busiest, moved = roster.busiest(roster.order), ""
     if model.panel_.n_waves > 1:
         moved = "No node clearly changed its place in the network."
@@ -85,7 +91,7 @@ def _found(model: LatentSpaceVAR, roster: Roster, labels: Ints, movers: Ints) ->
         among = "among them " if len(movers) > 3 else ""
         moved = f"{counted(len(movers), 'node')} clearly changed place in the network: "
         moved += f"{among}{listed(roster.names[movers[:3]])}."
-    if model.family_ == "gaussian":
+    if not _has_ties(model):
         return f"{groups} {busiest} have the highest values overall. {moved}"
     steady = _steadiness(_ties(model))
     return f"{groups} {busiest} are the best connected. {steady} {moved}"
@@ -208,7 +214,7 @@ def _add_map(page: Page, model: LatentSpaceVAR, roster: Roster, labels: Ints) ->
     low, high = np.nanmin(points, (0, 1)), np.nanmax(points, (0, 1))
     scale = np.array([1000, -1000]) / ((high - low).max() or 1)  # y points down
     grid = 500 + scale * (points - (low + high) / 2)
-    drawn = _ties(model).ties[: 0 if model.family_ == "gaussian" else None]
+    drawn = _ties(model).ties[: None if _has_ties(model) else 0]
     ties = [roster.place[drawn[drawn[:, 0] == wave, 1:]] for wave in waves]
     page.data["map"] = {
         "times": [_wave_name(panel, wave) for wave in waves],
@@ -295,14 +301,14 @@ def _add_cards(page: Page, outlook: Outlook, values: Any, group: list[str]) -> N
 
 def _backtest(model: LatentSpaceVAR) -> Trust:
     panel = model.panel_
-    words = Words("the last wave", None if model.family_ == "gaussian" else "had a tie")
+    words = Words("the last wave", "had a tie" if _has_ties(model) else None)
     usual = panel.summary()["ties"][panel.observed].median()
     return Trust.of(model, panel, None, usual, words)
 
 
 def panel_page(model: LatentSpaceVAR, backtest: bool) -> Page:
     """Return the report on a fitted model, which holds its own panel."""
-    panel, of_ties = model.panel_, model.family_ != "gaussian"
+    panel, of_ties = model.panel_, _has_ties(model)
     totals = np.bincount(
         panel.ties[:, 1:].ravel(), panel.values.repeat(2), panel.n_nodes
     )
@@ -316,7 +322,10 @@ def panel_page(model: LatentSpaceVAR, backtest: bool) -> Page:
     movers = movers.set_axis(find_ids(panel.nodes, movers["node"]))
 
     page = Page("A map of a changing network")
-    page.say(f"{describe_panel(panel)} A wave is one look at the whole network.")
+    page.say(
+        f"{describe_panel(panel)} A node is a member of the network, and a wave is one "
+        "look at all of them."
+    )
     page.lead("What was found", _found(model, roster, labels[last], movers.index))
     coming = (
         _coming_ties(model, outlook) if of_ties else _coming_values(outlook, values)

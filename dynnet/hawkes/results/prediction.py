@@ -85,8 +85,15 @@ def _forecast(
         raise ValueError(f"at must be one finite time, not {at}.")
     if not 0 <= span < np.inf:
         raise ValueError(f"The horizon must be finite and not negative, not {span}.")
-    kind = SimulatedChances if model.effects else _ExactChances
-    return kind(events, model, at, span)
+    if not model.effects:
+        return _ExactChances(events, model, at, span)
+    # The top pairs and then chosen ones are often asked of the same futures.
+    last: dict[Any, SimulatedChances] = events.derived("last forecast", dict)
+    key = id(model), float(at), float(span)
+    forecast = last.get(key) or SimulatedChances(events, model, at, span)
+    last.clear()
+    last[key] = forecast
+    return forecast
 
 # %% ../../../nbs/hawkes/results/prediction.ipynb #ba98e47d
 def event_probabilities(
