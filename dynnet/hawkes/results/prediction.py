@@ -88,7 +88,7 @@ def _forecast(
     if not model.effects:
         return _ExactChances(events, model, at, span)
     # The top pairs and then chosen ones are often asked of the same futures.
-    last: dict[Any, SimulatedChances] = events.derived("last forecast", dict)
+    last: dict[object, SimulatedChances] = events.derived("last forecast", dict)
     key = id(model), float(at), float(span)
     forecast = last.get(key) or SimulatedChances(events, model, at, span)
     last.clear()
