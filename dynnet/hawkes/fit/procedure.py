@@ -27,7 +27,7 @@ from dynnet.hawkes.fit.effects import (
     fit_effects,
     without_kernels,
 )
-from .em import FINE, converge, first_fit, refit
+from .em import FINE, ROUGH, converge, first_fit, first_guess, refit
 from .m_step import Fit, Problem, Strengths, exact_m_step
 from .period_search import rhythms
 from .recording import resolution, unrounded
@@ -117,6 +117,7 @@ def fit_given(
     """Fit everything but the labels, starting from a fit with one community."""
     size = size or int(labels.max()) + 1
     fit = refit(guide, labels, size) if size > 1 else guide
+    fit = fit if fit.iterations else converge(fit.problem, fit.model, ROUGH)
     if not fit.model.additive:
         fit = replace(fit, model=replace(fit.model, is_target=events.is_target))
     fits = [fit] if plan.pace is False else rhythms(fit, bool(plan.pace), plan.day)
@@ -148,7 +149,13 @@ def final_model(fit: Fit) -> HawkesParameters:
         decay=model.decay.take(order, axis=2),
     )
 
-# %% ../../../nbs/hawkes/fit/procedure.ipynb #1d327332
+# %% ../../../nbs/hawkes/fit/procedure.ipynb #e882a6ec
+def _guide(problem: Problem, plan: Plan) -> Fit:
+    if plan.n_timescales == 1:  # EM ends as soon from a guess as from a fit
+        return Fit.at(problem, first_guess(problem, plan.cycle))
+    return with_timescales(first_fit(problem, plan.cycle), plan.n_timescales or 1)
+
+
 def run_plan(
     events: Events,
     problem: Problem,
@@ -170,7 +177,7 @@ def run_plan(
     if tick := resolution(recorded):
         spread = group_by_pair(unrounded(events, tick), problem.n_jobs)
         problem = replace(problem, pairs=spread)
-    guide = with_timescales(first_fit(problem, plan.cycle), plan.n_timescales or 1)
+    guide = _guide(problem, plan)
     given = partial(fit_given, events, plan, guide)
     done()
 

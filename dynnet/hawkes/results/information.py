@@ -3,53 +3,67 @@
 # %% auto #0
 __all__ = ['block_information', 'offspring_slopes']
 
-# %% ../../../nbs/hawkes/results/information.ipynb #6f6b2adf
+# %% ../../../nbs/hawkes/results/information.ipynb #1e75c4a5
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from ..model.excitation import sum_the_past
-from ..model.likelihood import attribute, network_sums, total_baseline
-from ..model.parameters import HawkesParameters
-from ..model.pairs import Pairs
 from ...core.compile import Floats, Ints
 from ...core.limits import refuse_memory
+from ..model.history import History, Queries
+from ..model.likelihood import attribute
+from ..model.pairs import Pairs
+from ..model.parameters import HawkesParameters
+from dynnet.hawkes.model.terms import (
+    BASELINE,
+    PairKernel,
+    Same,
+    Term,
+    at_events,
+    sum_of_terms,
+    terms_of,
+)
 
-# %% ../../../nbs/hawkes/results/information.ipynb #906bcc8d
-def _kernel_slopes(
-    pairs: Pairs, model: HawkesParameters, block: Ints, baseline: Floats
-) -> tuple[Floats, Floats]:
-    """Return the derivatives of each event's intensity, and its excitation."""
-    size, lag = model.n_timescales, np.diff(pairs.time, prepend=0)
-    lag[pairs.offsets[:-1]] = -1
-    slopes, sums = np.zeros((3 * size + 2, len(lag))), np.empty((4, len(lag)))
-    blocks: Any = block.astype(np.uint32)
-    excitation = np.zeros(len(lag))
-    for s in range(size):
-        decay = model.decay[..., s].astype(float).ravel()
-        sum_the_past(lag, blocks, pairs.direction, decay, sums)
-        rate = decay[block]
-        for k, ratios in enumerate([model.branching, model.reciprocal]):
-            ratio, slope = ratios[..., s].take(block), rate * sums[2 * k]
-            slopes[k * size + s] = slope
-            slopes[2 * size + s] += ratio * (slope - rate**2 * sums[2 * k + 1])
-            excitation += ratio * slope
-    if model.spillover:
-        beta = model.spillover_decay
-        spilled = network_sums(pairs, beta)[0] * beta * baseline / total_baseline(model)
-        slopes[-2:] = spilled[0], model.spillover * (spilled[0] - beta * spilled[1])
-    return slopes, excitation
+# %% ../../../nbs/hawkes/results/information.ipynb #56470134
+_STEP = 1e-4
 
-# %% ../../../nbs/hawkes/results/information.ipynb #3a7a4c90
-def _baseline_slopes(
-    pairs: Pairs, model: HawkesParameters, ends: Ints, block: Ints, shares: Floats
-) -> Any:
+
+def _decay_slope(term: Term, at: Queries) -> Floats:
+    """Return the derivative of a term at each event, in the log of its decay."""
+    rate: Any = term.rate
+    up, down = (
+        sum_of_terms([replace(term, rate=replace(rate, decay=rate.decay * x))], at)
+        for x in np.exp([_STEP, -_STEP])
+    )
+    return at.by_pair(up - down) / (2 * _STEP)
+
+
+def _kernel_slopes(at: Queries, block: tuple[Ints, Ints]) -> Floats:
+    """Return the derivatives of each event's intensity."""
+    model, size = at.model, at.model.n_timescales
+    slopes, ones = np.zeros((3 * size + 2, len(block[0]))), np.ones(model.decay.shape)
+    kernels = [("sent", model.branching), ("received", model.reciprocal)]
+    for k, (ledger, ratios) in enumerate(kernels[: 1 + model.directed]):
+        for s in range(size):
+            unit = Term(PairKernel(ledger, model.decay[..., s], ones[..., s]), Same())
+            slopes[k * size + s] = at.by_pair(sum_of_terms([unit], at))
+            slopes[2 * size + s] += ratios[..., s][block] * _decay_slope(unit, at)
+    for term in terms_of(model):
+        if term.name == "level":
+            slopes[-2] += at.by_pair(sum_of_terms([term], at)) / model.spillover
+            slopes[-1] += _decay_slope(term, at)
+    return slopes
+
+# %% ../../../nbs/hawkes/results/information.ipynb #820056df
+def _baseline_slopes(history: History, block: Ints, shares: Floats) -> Any:
     """Return u in nu: a sparse row for each parameter.
 
     `shares` is the baseline's share of each intensity, then the spillover's.
     """
-    (i, j), size, both = ends, model.n_communities, shares.sum(axis=0)
+    model, both = history.model, shares.sum(axis=0)
+    (i, j), size = np.array(history.events[:2], int), model.n_communities
     a, b = model.labels[i], model.labels[j]
     rows = [i * size + b, (j + model.directed * model.n_nodes) * size + a]
     values = [both, both]
@@ -57,7 +71,7 @@ def _baseline_slopes(
         sent = model.sending[i, b] / model.baseline(i, j).clip(1e-300)
         values = [both * sent, both * (1 - sent)]
     if schedule := model.schedule:
-        bins = block * len(schedule.profile) + schedule.bin_of(pairs.time)
+        bins = block * len(schedule.profile) + schedule.bin_of(history.pairs.in_time[1])
         rows.append(2 * model.n_nodes * size + bins)
         values.append(shares[0])
     used, numbers = np.unique(np.concatenate(rows), return_inverse=True)
@@ -101,19 +115,20 @@ def block_information(pairs: Pairs, model: HawkesParameters) -> tuple[Floats, Fl
     """
     size, count = model.n_communities, 3 * model.n_timescales + 2
     refuse_memory(8 * (3 * count + 30) * len(pairs.time), "the events' derivatives")
-    ends = np.repeat([pairs.first, pairs.second], pairs.counts, axis=1).astype(int)
-    ends = np.where(pairs.direction, ends[::-1], ends)
-    labels = model.labels.astype(int)[ends]
+    history, terms = History(pairs, model), terms_of(model)
+    at, labels = (
+        at_events(history),
+        model.labels.astype(int)[np.array(history.events[:2])],
+    )
     a, b = labels if model.directed else np.sort(labels, axis=0)
-    block, baseline = a * size + b, model.baseline(*ends)
-    slopes, excitation = _kernel_slopes(pairs, model, block, baseline)
-    baseline = baseline * (model.schedule.at(pairs.time) if model.schedule else 1)
+    block, slopes = a * size + b, _kernel_slopes(at, (a, b))
+    baseline = at.by_pair(sum_of_terms([x for x in terms if x.name == BASELINE], at))
     shares = np.array([baseline, model.spillover * slopes[-2]])
-    intensity = shares.sum(axis=0) + excitation
+    intensity = at.by_pair(sum_of_terms(terms, at))
     if not intensity.all():
         raise ValueError("The model gives some of these events an intensity of zero.")
     slopes /= intensity
-    unknown = _baseline_slopes(pairs, model, ends, block, shares / intensity)
+    unknown = _baseline_slopes(history, block, shares / intensity)
     information = _products_by_block(_regress_out(slopes, unknown), block, size**2)
     sums = np.array([np.bincount(block, row, size**2) for row in slopes], float).T
     shape = size, size, count
