@@ -129,8 +129,8 @@ def run(data: Path | None, quick: bool) -> dict[str, pd.DataFrame]:
         peers.set_index(["work", "package"]).iloc[:, 0],
     )
 
-    def ratio(work: str, peer: str) -> float:
-        return float(cost[work, peer] / cost[work, "dynnet"])
+    def ratio(work: str, peer: str, ours: str = "dynnet") -> float:
+        return float(cost[work, peer] / cost[work, ours])
 
     targets = [
         ("Fit: times faster than intensify", ratio("fit", "intensify"), 2, "at least"),
@@ -138,6 +138,12 @@ def run(data: Path | None, quick: bool) -> dict[str, pd.DataFrame]:
             "Log-likelihood: times faster than intensify",
             ratio("log-likelihood", "intensify"),
             3,
+            "at least",
+        ),
+        (
+            "Log-likelihood of new events: times faster than intensify",
+            ratio("log-likelihood", "intensify", "dynnet, new events"),
+            1,
             "at least",
         ),
         (

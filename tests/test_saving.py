@@ -132,3 +132,5 @@ def test_format_2_community_model():
     model = dn.load(FIXTURES / "communities_format_2.dynnet")
     assert model.pace_.period == 24 and len(model.trend_) == 4
     assert model.log_likelihood(mail()) == pytest.approx(-66.6505941831, rel=1e-9)
+    chances = model.predict_proba(mail(), **QUESTION)
+    assert chances.loc["007", "7"] == pytest.approx(0.0909734258, rel=1e-8)

@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 
 from ...data.events import Events
-from ..model.horizon import cut_horizon, expected_path
+from ..model.history import History
+from ..model.horizon import cells_after, path_after
 from ..model.intensity import checked_pairs
 from ..model.parameters import HawkesParameters, Seed
 from ..model.pairs import group_by_pair
@@ -57,17 +58,13 @@ def network_statistics(events: Events) -> dict[str, float]:
 def _affordable_window(events: Events, model: HawkesParameters) -> Events:
     if model.effects:  # their fit bounds the offspring
         return events
-    cells = cut_horizon(model, events.gaps, events.start, events.end - events.start)
-    expected = expected_path(model, cells, np.zeros(model.decay.shape), 0.0)[1].cumsum()
-    affordable = expected <= 5 * len(events) + 10_000
+    history = History(group_by_pair(events), model, before=-np.inf)
+    cells = cells_after(history, 0.0, history.end)
+    affordable = path_after(history, 0.0, cells)[1].cumsum() <= 5 * len(events) + 10_000
     if affordable.all():
         return events
-    end = events.start + cells.width[: max(affordable.sum(), 1)].sum()
-    columns = (
-        x[events.time <= end] for x in (events.source, events.target, events.time)
-    )
-    kept = {x: getattr(events, x) for x in ("nodes", "directed", "start", "gaps")}
-    return Events.from_codes(*columns, end=end, **kept)
+    reading = cells.width[: max(affordable.sum(), 1)].sum()
+    return events.split(at=events.clock.to_time(history.clock.invert(reading)))[0]
 
 # %% ../../../nbs/hawkes/results/predictive_checks.ipynb #71778366
 def _tail_probability(observed: Any, simulated: pd.DataFrame) -> Floats:
