@@ -227,6 +227,16 @@ def test_other_latent_models(options, waves, tmp_path):
     assert "Chance of a tie" in text and model.message_ in text
 
 
+def test_a_forecast_of_noise_is_said_to_say_little(tmp_path, monkeypatch):
+    monkeypatch.setattr(Page, "figure", lambda *_: None)
+    values = np.random.default_rng(0).normal(5, 2, (4, 10, 10))
+    panel = dn.Snapshots(values, directed=True)
+    text = read_report(dn.LatentSpaceVAR(**QUICK).fit(panel), panel, tmp_path).text
+    spread = values[-1][~np.eye(10, dtype=bool)].std()
+    assert f"lay {spread:.3g} from their average, so the forecast says little" in text
+    assert "Pairs expected" not in text
+
+
 def chatter(size=60, nodes=6, **options):
     rng = np.random.default_rng(0)
     source = rng.integers(nodes, size=size)

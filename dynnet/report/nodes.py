@@ -97,7 +97,7 @@ def _branch(roster: Roster, nodes: Ints, labels: Ints, levels: Ints) -> _Branch:
         children = [_branch(roster, part, labels, levels) for part in parts]
         return _Branch(name, counted(len(nodes), "node"), children=children, open=True)
     return _Branch(
-        f"Group {groups[0]}",
+        f"Group {groups[0]}" if len(nodes) < len(labels) else "All in one group",
         _note(roster, nodes),
         roster.places(nodes),
         _subgroups(roster, nodes, levels, str(groups[0])),

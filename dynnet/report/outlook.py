@@ -18,6 +18,7 @@ from .page import Page, counted, listed, percent, readable
 
 _ROWS = 10
 _FAR_OFF = 1.25
+_LITTLE_SKILL = 0.9
 _RULES = {
     "recency": "picking the pairs that were in touch most recently",
     "decayed counts": "picking the busiest pairs of late",
@@ -125,10 +126,12 @@ class Words(NamedTuple):
     """What a backtest hides, as "the last wave", and what its active pairs did.
 
     `active` is None where every pair has a value, so that being active means little.
+    `spread` is the standard deviation of the hidden values, if there are any.
     """
 
     hidden: str
     active: str | None
+    spread: float = np.nan
 
 
 def _verdict(leads: dict[str, pd.Series]) -> tuple[str, str]:
@@ -145,7 +148,7 @@ def _totals(ours: Any) -> str:
     """Return how the model's totals compare with what happened."""
     expected, observed = ours["expected_pairs"], ours["observed_pairs"]
     ratio = max(expected, observed) / max(min(expected, observed), 1)
-    text = f"It expected {counted(expected, 'pair')} in all, and there were "
+    text = f"The model expected {counted(expected, 'pair')} in all, and there were "
     text += f"{observed:,.0f}"
     if ratio > _FAR_OFF and abs(expected - observed) > 2 * expected**0.5:
         text += f", so its chances ran {'high' if expected > observed else 'low'}"
@@ -177,19 +180,22 @@ def _of_pairs(table: pd.DataFrame, top: int, active: str) -> tuple[Any, str]:
     )
 
 
-def _of_values(table: pd.DataFrame) -> tuple[Any, str]:
+def _of_values(table: pd.DataFrame, spread: float) -> tuple[Any, str]:
     error = table["rmse"]
     best = error.drop(MODEL).idxmin()
+    little = ", so the forecast says little about single pairs"
     return {"came closer to the values": error[MODEL] - error}, (
         f"The model's values were typically off by {readable(error[MODEL])}; "
-        f"{_RULES[best]} was off by {readable(error[best])}. The model's 90% ranges "
-        f"held {percent(table['coverage'][MODEL])} of the values."
+        f"{_RULES[best]} was off by {readable(error[best])}. The values themselves "
+        f"typically lay {readable(spread)} from their average"
+        f"{little if error[MODEL] > _LITTLE_SKILL * spread else ''}. The model's 90% "
+        f"ranges held {percent(table['coverage'][MODEL])} of the values."
     )
 
 
 def _trust(table: pd.DataFrame, top: int, words: Words) -> tuple[str, str]:
     parts = [_of_pairs(table, top, words.active)] if words.active else []
-    parts += [_of_values(table)] if "rmse" in table else []
+    parts += [_of_values(table, words.spread)] if "rmse" in table else []
     leads = {how: lead for found, _ in parts for how, lead in found.items()}
     verdict, tone = _verdict(leads) if leads else ("", "")
     method = f"We hid {words.hidden} and forecast it from the rest."
@@ -215,6 +221,8 @@ class Trust:
             table = backtest(model, data, horizon, origins=1, top=top)
         except ValueError as error:
             return cls(f"The forecast could not be tested. {error}", "bad")
+        if not words.active:
+            table = table[["rmse", "coverage"]]
         return cls(*_trust(table, top, words), table, top)
 
     def add_table(self, page: Page) -> None:
@@ -223,10 +231,10 @@ class Trust:
             table = (
                 self.table.T.reindex(list(_MEASURES)).dropna(how="all").map(readable)
             )
+            top = f" The top is the {self.top} likeliest pairs." * ("auc" in self.table)
             page.table(
-                "The backtest: the model and the simple rules on the hidden "
-                f"data. The top is the {self.top} likeliest pairs. Higher is better "
-                "for precision and AUC, and lower for losses and errors. This is one "
-                "test, so a small difference may be luck.",
+                f"The backtest: the model and the simple rules on the hidden "
+                f"data.{top} Higher is better for precision and AUC, and lower for "
+                "losses and errors. This is one test, so a small gap may be luck.",
                 table.rename(_MEASURES).rename_axis("").reset_index(),
             )

@@ -3,7 +3,8 @@
 # %% auto #0
 __all__ = ['describe_terms', 'describe_panel', 'panel_page']
 
-# %% ../../nbs/report/panels.ipynb #3861539b
+# %% ../../nbs/report/panels.ipynb #7f6e56f7
+import copy
 from functools import partial
 from typing import Any
 
@@ -41,6 +42,7 @@ _TERMS = {
     "reciprocity": "ties that are returned",
     "transitivity": "shared partners",
 }
+_OF_VALUES = ["mean value", "value spread", "dispersion"]
 _STATISTICS = {
     "density": "The share of pairs that have a tie",
     "degree spread": "How much nodes differ in their number of ties",
@@ -110,7 +112,6 @@ def _add_groups(page: Page, roster: Roster, labels: Ints, movers: pd.DataFrame) 
             "Node": roster.names[movers.index],
             "From time": movers["start"].map(moment),
             "To time": movers["end"].map(moment),
-            "Ties changed": movers["changed_ties"],
         }
         caption = "The nodes that changed place, the surest first"
         page.table(caption, pd.DataFrame(table), folded=len(movers) > 10)
@@ -135,8 +136,8 @@ def _findings(page: Page, model: LatentSpaceVAR) -> None:
         page.say(line)
     flat = f" Two of {terms.n_dims} dimensions are shown." if terms.n_dims > 2 else ""
     page.figure(
-        "The map at the last wave. Grey lines are ties, and shading shows how unsure "
-        f"a place is. Only distances have a meaning, not directions.{flat}",
+        "The map at the last wave. Shading shows how unsure a place is, and any grey "
+        f"lines are ties. Only distances have a meaning, not directions.{flat}",
         partial(plot_panels.latent_map, model),
         4,
     )
@@ -241,10 +242,11 @@ def _fit(page: Page, model: LatentSpaceVAR) -> None:
     if model.panel_.n_nodes**2 * model.panel_.n_waves > _MOST_SIMULATED_DYADS:
         page.say("The panel is too large for this report to simulate copies of it.")
         return
-    tables = {
-        "waves": model.predictive_checks(replicates=40).dropna(),
-        "classes": model.distribution_checks(replicates=40),
-    }
+    tables = {"waves": model.predictive_checks(replicates=40).dropna()}
+    if _has_ties(model):
+        tables["classes"] = model.distribution_checks(replicates=40)
+    else:
+        tables["waves"] = tables["waves"].query(f"statistic in {_OF_VALUES}")
     missed = [name for checks in tables.values() for name in misfits(checks)]
     verdict = "Panels simulated from the model look like the real one."
     if len(missed):
@@ -301,7 +303,11 @@ def _add_cards(page: Page, outlook: Outlook, values: Any, group: list[str]) -> N
 
 def _backtest(model: LatentSpaceVAR) -> Trust:
     panel = model.panel_
-    words = Words("the last wave", "had a tie" if _has_ties(model) else None)
+    wave = np.flatnonzero(panel.observed)[-1]
+    values, size = panel.values[panel.ties[:, 0] == wave], max(panel.n_dyads[wave], 1)
+    variance = values @ values / size - (values.sum() / size) ** 2
+    active = "had a tie" if _has_ties(model) else None
+    words = Words("the last wave", active, max(variance, 0) ** 0.5)
     usual = panel.summary()["ties"][panel.observed].median()
     return Trust.of(model, panel, None, usual, words)
 
@@ -343,7 +349,8 @@ def panel_page(model: LatentSpaceVAR, backtest: bool) -> Page:
     trust.add_table(page)
     _fit(page, model)
     page.heading("For the statistician")
-    page.say(" ".join(repr(model).split()) + f". {model.message_}")
+    options = repr(copy.copy(model).set_params(progress="auto"))
+    page.say(" ".join(options.split()) + f". {model.message_}")
     page.table(
         "Posterior means and 90% intervals. R-hat near 1 says that the chains agree.",
         model.summary().drop(columns=["sd", "ess_tail"], errors="ignore").reset_index(),
