@@ -1,31 +1,38 @@
-"""Scores, counts and continuous ties; groups and movers.
+"""Scores, counts, amounts and continuous ties; groups and movers.
 
-**Forecasts.** Each real panel is fitted up to a wave, and the wave is forecast over its
-true gap. The last wave has every default, but that vandebunt's family is named and the
-chains stop at their first 1,000 draws; the two before it have shorter chains. Coverage
-is that of 90% intervals. A score or count on the edge of its interval counts by the
-share of its probability that lies inside, and "ends included" counts it whole. The
-rivals are the last wave, each pair's mean, and least squares on those two and their
-reverses. The form of the negative binomial was chosen on the workplace and CollegeMsg;
-nothing was chosen on comtrade or vandebunt.
+**Forecasts.** Each real panel is fitted without its last wave, which is then forecast
+over its true gap. Every setting is the default, but that vandebunt's family is named.
+Coverage is that of 90% intervals. A score or count on the edge of its interval counts
+by the share of its probability that lies inside, and "ends included" counts it whole.
+The rivals are the last wave, each pair's mean, and least squares on those two and their
+reverses. In vandebunt, a student who skipped a survey is coded as knowing nobody. Seven
+did in the last wave, and one in the wave before. The row "blanks unknown" marks a row
+of zeros as unknown if its student had named someone before; it is no target. The form
+of the negative binomial was chosen on the workplace and CollegeMsg, and vandebunt was
+in view while memory was designed. Nothing was chosen on comtrade.
 
 **Coefficients.** Panels of 20 nodes and 4 waves have a pair and a node covariate, and
 are fitted with short chains. The share is that of 90% intervals that hold the truth.
+In a "lasting" panel each pair and sender keeps an effect of its own, and values hardly
+change.
 
 **Speed.** CPU time of a tuned sweep on 100 nodes and 10 waves, simulated from each
 family.
 
 **Groups and movers** use short chains on simulated panels of 4 and 6 waves. A false
-wave has groups where the truth has none. Movers jump by 3 in a map whose standard
-deviation is 2, and all other nodes stand still. The rule for groups was set with
-Sampson's monks in view. Their agreement is the adjusted Rand index with his three
-factions, without the three monks whom he called waverers.
+wave has groups where the truth has none. "Frozen" panels repeat their first wave.
+Movers jump by 3 in a map whose standard deviation is 2, and all other nodes stand
+still. The rule for groups was set with Sampson's monks in view. Their agreement is the
+adjusted Rand index with his three factions, without the three monks whom he called
+waverers.
 """
 
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import joblib
 import numpy as np
 import pandas as pd
 from scipy.special import expit
@@ -40,11 +47,19 @@ from dynnet.latent.model.terms import FAMILIES
 from dynnet.latent.results.predictive import future_paths
 from dynnet.latent.results.values import simulate_values
 
-VALUED = "gaussian", "ordinal", "negative_binomial"
+VALUED = "gaussian", "ordinal", "negative_binomial", "lognormal"
 REAL = {"comtrade": "auto", "vandebunt": "ordinal", "workplace": "auto"}
-SHORT = {"draws": 200, "warmup": 250, "chains": 2}
+SHORT = {"draws": 300, "warmup": 300, "chains": 1}
 QUICK = {"draws": 20, "warmup": 20, "chains": 1}
 RIVALS = "last wave", "pair's mean", "regression"
+
+
+def on_all_cores(trial: Callable[..., Any], cases: list[tuple[Any, ...]]) -> list[Any]:
+    def quietly(*case: Any) -> Any:
+        with warnings.catch_warnings(action="ignore", category=dn.ConvergenceWarning):
+            return trial(*case)
+
+    return list(joblib.Parallel(-1)(joblib.delayed(quietly)(*case) for case in cases))
 
 
 def coverage(simulated: np.ndarray, seen: np.ndarray) -> float:
@@ -53,70 +68,87 @@ def coverage(simulated: np.ndarray, seen: np.ndarray) -> float:
     return float(np.mean((high.clip(0.05, 0.95) - low.clip(0.05, 0.95)) / (high - low)))
 
 
-def rivals(values: np.ndarray, wave: int, ends: Any) -> dict[str, np.ndarray]:
+def rivals(values: np.ndarray, ends: Any) -> dict[str, np.ndarray]:
+    """Forecast the wave after `values`; an unknown value repeats the one before."""
+    values = (
+        pd.DataFrame(values.reshape(len(values), -1))
+        .ffill()
+        .to_numpy()
+        .reshape(values.shape)
+    )
+
     def design(now: int) -> np.ndarray:
         lags = values[now - 1], values[:now].mean(axis=0)
         columns = [lag[ends] for lag in lags] + [lag.T[ends] for lag in lags]
         return np.column_stack([*columns, np.ones(len(ends[0]))])
 
-    past = np.vstack([design(now) for now in range(1, wave)])
-    weights = np.linalg.lstsq(past, values[1:wave, *ends].ravel())[0]
-    last = design(wave)
+    past = np.vstack([design(now) for now in range(1, len(values))])
+    weights = np.linalg.lstsq(past, values[1:, *ends].ravel())[0]
+    last = design(len(values))
     return dict(zip(RIVALS, [last[:, 0], last[:, 1], last @ weights], strict=True))
 
 
-def forecast_wave(panel: dn.Snapshots, wave: int, **settings: Any) -> dict[str, Any]:
-    fit = timed(lambda: dn.LatentSpaceVAR(**settings).fit(panel.select(slice(wave))))
+def forecast_last(panel: dn.Snapshots, **settings: Any) -> dict[str, Any]:
+    fit = timed(lambda: dn.LatentSpaceVAR(**settings).fit(panel.select(slice(-1))))
     model, values = fit.result, panel.to_dense()
-    known = ~np.isnan(values[wave])
+    known = ~np.isnan(values[-1])
     source, target = ends = np.nonzero(known if panel.directed else np.triu(known))
-    steps, seen = int(panel.steps[wave] - panel.steps[wave - 1]), values[wave][ends]
+    steps, seen = int(panel.steps[-1] - panel.steps[-2]), values[-1][ends]
     mean, lower, upper = model.forecast_values(steps).to_array().values[:, -1, *ends]
     rng = np.random.default_rng(0)
     paths = future_paths(model.draws_, model.panel_, steps, rng)
+    simulated = simulate_values(paths, (source, target), rng)[1][-1]
     row = {
         "family": model.family_,
         "converged": model.converged_,
         "CPU seconds": fit.cpu_seconds,
-        "coverage": coverage(
-            simulate_values(paths, (source, target), rng)[1][-1], seen
-        ),
+        "coverage": coverage(simulated, seen),
         "ends included": np.mean((lower <= seen) & (seen <= upper)),
     }
-    for name, guess in {"model": mean, **rivals(values, wave, ends)}.items():
+    for name, guess in {"model": mean, **rivals(values[:-1], ends)}.items():
         row[f"RMSE, {name}"] = np.sqrt(np.mean((guess - seen) ** 2))
         row[f"MAE, {name}"] = np.mean(np.abs(guess - seen))
     return row
 
 
+def blanks_unknown(panel: dn.Snapshots) -> dn.Snapshots:
+    values = panel.to_dense()
+    answered = np.nansum(np.abs(values), axis=2) > 0
+    values[~answered & (answered.cumsum(axis=0) > 0)] = np.nan
+    return dn.Snapshots(values, panel.nodes, panel.times, directed=True)
+
+
 def forecasts(data: Path, quick: bool) -> pd.DataFrame:
-    rows = {}
+    rows, lengths = {}, QUICK if quick else {}
     for name, family in REAL.items():
         panel = dn.read_snapshots(data / "panels" / name, directed=name != "workplace")
-        for back in (1,) if quick else (1, 2, 3):
-            lengths = QUICK if quick else SHORT if back > 1 else {"draws": 1000}
-            rows[name, back] = forecast_wave(
-                panel, len(panel) - back, family=family, **lengths
+        rows[name] = forecast_last(panel, family=family, **lengths)
+        if name == "vandebunt":
+            rows[f"{name}, blanks unknown"] = forecast_last(
+                blanks_unknown(panel), family=family, **lengths or SHORT
             )
-    return pd.DataFrame.from_dict(rows, "index").rename_axis(
-        ["panel", "waves from the end"]
-    )
+    return pd.DataFrame.from_dict(rows, "index").rename_axis("panel")
 
 
-def covered(family: str, seed: int, lengths: dict[str, Any]) -> "pd.Series[bool]":
+def covered(kind: str, seed: int, lengths: dict[str, Any]) -> "pd.Series[bool]":
+    family = kind.removesuffix(", lasting")
     rng, law = np.random.default_rng(seed), FAMILIES[family]
     positions = simulate_panel(20, 4, rng=rng)[1]
     tariff, size = rng.normal(size=(20, 20)), rng.normal(size=20)
     predictor = 2 - distances(positions) - 0.5 * tariff + 0.3 * size[:, None]
-    own = law.own_prior(Priors())[0]
-    values = law.draw(predictor, own, rng)
+    if kind == family:
+        values = law.draw(predictor, law.own_prior(Priors())[0], rng)
+    else:
+        lasting = rng.normal(predictor[0] + rng.normal(0, 0.5, (20, 1)))
+        values = rng.normal(lasting, 0.1, predictor.shape)
+        values = values if family == "gaussian" else rng.poisson(np.exp(4 + values))
     covariates = {
         "node_covariates": {"size": size},
         "dyad_covariates": {"tariff": tariff},
     }
     panel = dn.Snapshots(values, directed=True, **covariates)
     table = dn.LatentSpaceVAR(family=family, rng=seed, **lengths).fit(panel).summary()
-    rows, truth = table.filter(like="coefficients", axis=0), [0, 0.3, 0, -0.5]
+    rows, truth = table[:4], [0, 0.3, 0, -0.5]
     return (rows["lower"] < truth) & (truth < rows["upper"])
 
 
@@ -131,14 +163,13 @@ def sweep_seconds(family: str, quick: bool) -> float:
 
 def families(quick: bool) -> pd.DataFrame:
     rows, lengths = {"bernoulli": {}}, QUICK if quick else SHORT
-    for family in VALUED:
-        hits = pd.concat(
-            covered(family, seed, lengths) for seed in range(2 if quick else 50)
-        )
-        rows[family] = {"intervals": len(hits), "covered": hits.mean()}
+    for kind in *VALUED, "gaussian, lasting", "negative_binomial, lasting":
+        cases = [(kind, seed, lengths) for seed in range(1 if quick else 40)]
+        hits = pd.concat(on_all_cores(covered, cases))
+        rows[kind] = {"intervals": len(hits), "covered": hits.mean()}
+    seconds = {name: sweep_seconds(name, quick) for name in ("bernoulli", *VALUED)}
     table = pd.DataFrame(rows).T.rename_axis("family")
-    table["CPU ms a sweep"] = [1e3 * sweep_seconds(name, quick) for name in table.index]
-    return table
+    return table.assign(**{"CPU ms a sweep": 1e3 * pd.Series(seconds)})
 
 
 def undirected(chances: np.ndarray, rng: np.random.Generator) -> dn.Snapshots:
@@ -150,13 +181,17 @@ def group_trial(
     kind: str, n_nodes: int, seed: int, lengths: dict[str, Any]
 ) -> dict[str, float]:
     rng, labels = np.random.default_rng(seed), np.zeros(n_nodes, int)
-    if kind == "planted groups":
+    if "groups" in kind:
         labels = np.arange(n_nodes) % (2 + seed % 3)
     chances = np.where(labels[:, None] == labels, 0.4 if labels.any() else 0.15, 0.05)
     panel = undirected(np.tile(chances, (4, 1, 1)), rng)
-    if kind == "one cloud":
-        panel = simulate_panel(n_nodes, 4, 2.0, rng=rng)[0]
-    found = dn.LatentSpaceVAR(**lengths).fit(panel).groups().groupby("time")["group"]
+    n_dims = 5 if "five dimensions" in kind else 2
+    if "one cloud" in kind:
+        panel = simulate_panel(n_nodes, 4, 2.0, n_dims=n_dims, rng=rng)[0]
+    if "frozen" in kind:
+        panel = dn.Snapshots(panel.to_dense()[[0] * 4])
+    model = dn.LatentSpaceVAR(n_dims, **lengths).fit(panel)
+    found = model.groups().groupby("time")["group"]
     return {
         "waves with groups": found.max().gt(0).mean(),
         "agreement": found.agg(lambda one: adjusted_rand_score(labels, one)).mean(),
@@ -165,13 +200,14 @@ def group_trial(
 
 def groups(data: Path | None, quick: bool) -> pd.DataFrame:
     rows, lengths = {}, QUICK if quick else SHORT
-    for kind in "planted groups", "one cloud", "random ties":
-        for n_nodes in 18, 48:
-            trials = [
-                group_trial(kind, n_nodes, 100 + k, lengths)
-                for k in range(1 if quick else 9)
+    kinds = ["planted groups", "planted groups, frozen", "one cloud"]
+    kinds += ["one cloud, five dimensions", "random ties", "random ties, frozen"]
+    for kind in kinds:
+        for n_nodes in (18,) if quick or "five" in kind else (18, 48):
+            cases = [
+                (kind, n_nodes, 100 + k, lengths) for k in range(1 if quick else 4)
             ]
-            rows[kind, n_nodes] = pd.DataFrame(trials).mean()
+            rows[kind, n_nodes] = pd.DataFrame(on_all_cores(group_trial, cases)).mean()
     if data is not None:
         panel = dn.read_snapshots(data / "panels/sampson", directed=True, threshold=1)
         factions = pd.read_csv(data / "panels/sampson/nodes.csv", index_col=0)["group"]
@@ -190,76 +226,64 @@ def groups(data: Path | None, quick: bool) -> pd.DataFrame:
     return pd.DataFrame(rows).T.rename_axis(["truth", "nodes"])
 
 
+def mover_trial(planted: int, seed: int, lengths: dict[str, Any]) -> dict[str, int]:
+    rng = np.random.default_rng(seed)
+    places = np.repeat(rng.normal(0, 2, (1, 50, 2)), 6, axis=0)
+    start = places[0, :planted]
+    places[3:, :planted] -= 3 * start / np.linalg.norm(start, axis=1, keepdims=True)
+    panel = undirected(expit(2 - distances(places)), rng)
+    true = dn.LatentSpaceVAR(**lengths).fit(panel).movers()["node"] < planted
+    return {"planted": planted, "found": true.sum(), "false": (~true).sum()}
+
+
 def movers(quick: bool) -> pd.DataFrame:
-    rows = []
-    for planted in 0, 5:
-        for seed in range(100, 101 if quick else 112):
-            rng = np.random.default_rng(seed)
-            places = np.repeat(rng.normal(0, 2, (1, 50, 2)), 6, axis=0)
-            start = places[0, :planted]
-            places[3:, :planted] -= (
-                3 * start / np.linalg.norm(start, axis=1, keepdims=True)
-            )
-            panel = undirected(expit(2 - distances(places)), rng)
-            found = (
-                dn.LatentSpaceVAR(**QUICK if quick else SHORT)
-                .fit(panel)
-                .movers()["node"]
-            )
-            rows.append((planted, (found < planted).sum(), (found >= planted).sum()))
-    table = (
-        pd.DataFrame(rows, columns=["planted", "found", "false"])
-        .groupby("planted")
-        .mean()
-    )
-    return table.add_suffix(" a panel")
+    seeds, lengths = (range(100, 101), QUICK) if quick else (range(100, 108), SHORT)
+    cases = [(planted, seed, lengths) for planted in (0, 5) for seed in seeds]
+    table = pd.DataFrame(on_all_cores(mover_trial, cases))
+    return table.groupby("planted").mean().add_suffix(" a panel")
 
 
 def targets(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
     rows, of_families = [], tables["valued_families"]
 
-    def within_band(measure: str, value: float) -> None:
-        rows.extend(
-            [(measure, value, "at least", 0.85), (measure, value, "at most", 0.95)]
-        )
+    def add(
+        measure: str, value: float, shaped: bool | None = None, **goals: float
+    ) -> None:
+        for sense, goal in goals.items():
+            rows.append((measure, value, f"at {sense}", goal, shaped))
 
+    band = {"least": 0.85, "most": 0.95}
     if "valued_forecasts" in tables:
-        for name, row in tables["valued_forecasts"].xs(1, level=1).iterrows():
-            within_band(f"Coverage of 90% forecast intervals, {name}", row["coverage"])
-            ratio = row["RMSE, model"] / min(
-                row[f"RMSE, {rival}"] for rival in RIVALS[:2]
+        for name, row in tables["valued_forecasts"].loc[list(REAL)].iterrows():
+            rival = min(row[f"RMSE, {rival}"] for rival in RIVALS[:2])
+            ratio, shaped = row["RMSE, model"] / rival, name != "comtrade"
+            add(
+                f"Coverage of 90% forecast intervals, {name}",
+                row["coverage"],
+                shaped,
+                **band,
             )
-            rows.append(
-                (f"RMSE over the better simple rival's, {name}", ratio, "at most", 1)
-            )
+            add(f"RMSE over the better simple rival's, {name}", ratio, shaped, most=1)
         agreement = tables["valued_groups"].loc[("sampson", 18), "agreement"]
-        rows.append(
-            ("Agreement of groups with Sampson's factions", agreement, "at least", 0.9)
-        )
+        add("Agreement of groups with Sampson's factions", agreement, True, least=0.9)
+    for name, share in of_families["covered"].dropna().items():
+        add(f"Coverage of coefficients, {name}", share, None, **band)
+    cost = of_families["CPU ms a sweep"]
     for name in VALUED:
-        within_band(
-            f"Coverage of coefficients, {name}", of_families.loc[name, "covered"]
-        )
-        cost = of_families["CPU ms a sweep"]
-        rows.append(
-            (
-                f"Cost of a sweep over a binary one, {name}",
-                cost[name] / cost["bernoulli"],
-                "at most",
-                2,
-            )
+        add(
+            f"Cost of a sweep over a binary one, {name}",
+            cost[name] / cost["bernoulli"],
+            most=2,
         )
     found, false = tables["valued_movers"].loc[5]
-    rows.append(("Share of planted movers found", found / 5, "at least", 0.8))
-    rows.append(
-        (
-            "Share of listed movers that are false",
-            false / max(found + false, 1e-9),
-            "at most",
-            0.1,
-        )
+    add("Share of planted movers found", found / 5, least=0.8)
+    add(
+        "Share of listed movers that are false",
+        false / max(found + false, 1e-9),
+        most=0.1,
     )
-    return pd.DataFrame(rows, columns=["measure", "value", "sense", "goal"])
+    columns = ["measure", "value", "sense", "goal", "shaped the design"]
+    return pd.DataFrame(rows, columns=columns)
 
 
 def run(data: Path | None, quick: bool) -> dict[str, pd.DataFrame]:

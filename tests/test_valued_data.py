@@ -119,8 +119,11 @@ def test_an_incomplete_pair_covariate_is_refused(tmp_path, text, message):
 
 def test_a_name_says_whether_numbers_are_codes():
     given = {"class:category": [1, 2, 3, 1], "dose:number": [1, 2, 1, 2]}
-    for covariates in given, pd.DataFrame(given):
-        panel = dn.Snapshots(np.zeros((1, 4, 4)), node_covariates=covariates)
+    log = dn.Events(
+        [0, 2, 1], [1, 3, 2], [0, 1, 2], directed=False, node_covariates=given
+    )
+    direct = dn.Snapshots(np.zeros((1, 4, 4)), node_covariates=pd.DataFrame(given))
+    for panel in direct, log.to_snapshots(1):
         names = ["class (same)", "dose (difference)", "dose (sum)"]
         assert panel.covariate_names == names
         assert panel.covariates(0, 0, [2, 3]).tolist() == [[0, 0, 2], [1, 1, 3]]

@@ -24,6 +24,7 @@ from dynnet.data.columns import (
     spread_recipients,
     warn_of_odd_ids,
 )
+from .covariates import split_kind
 from dynnet.data.ids import (
     Codes,
     as_column,
@@ -174,7 +175,12 @@ def _covariate_table(given: Any, risk_set: RiskSet) -> pd.DataFrame | None:
     if not isinstance(given, pd.DataFrame | Mapping):
         kind = type(given).__name__
         raise TypeError(f"node_covariates must be a DataFrame or a dict, not {kind}.")
-    columns = {name: _by_node(name, values, risk_set) for name, values in given.items()}
+    columns = {}
+    for label, values in given.items():
+        name, kind = split_kind(label)
+        column = _by_node(name, values, risk_set)
+        types = {"category": "category", "number": float, "": column.dtype}
+        columns[name if kind else label] = column.astype(types[kind])
     return pd.DataFrame(columns, risk_set.nodes) if columns else None
 
 # %% ../../nbs/data/events.ipynb #c1b3da84
@@ -359,7 +365,8 @@ class Events:
         tell. True also keeps user 7 apart from item 7: where the sides share an id,
         the nodes are named ("source", 7) and ("target", 7).
     node_covariates : DataFrame indexed by node id, or dict, optional
-        What is known of each node. Text and booleans are categories.
+        What is known of each node. Text and booleans are categories, and so is a name
+        such as "class:category".
 
     Attributes
     ----------
