@@ -3,11 +3,12 @@
 # %% auto #0
 __all__ = ['FirstChildren', 'refuse_explosion', 'Futures', 'Simulator']
 
-# %% ../../../nbs/hawkes/model/futures.ipynb #d49b3cf7
+# %% ../../../nbs/hawkes/model/futures.ipynb #ab9d530a
 import heapq
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from ...core.compile import Bools, Floats, Ints, borrowing, kernel
 from ...core.limits import MAX_SIMULATED_EVENTS, memory_limit
@@ -42,24 +43,28 @@ def _lists_of(history: History, used: Bools) -> tuple[Floats, Ints]:
         lengths += [np.bincount(owner, minlength=size), np.array([len(owner)])]
     length = np.concatenate(lengths)
     lists = np.column_stack([length.cumsum() - length, length, length])
-    return np.vstack([*rows, np.zeros(2)]), np.vstack([lists, [length.sum(), 0, 0]])
+    return np.vstack(rows), np.vstack([lists, [length.sum(), 0, 0]])
 
 
 @borrowing
-def _append(rows: Floats, lists: Ints, number: int, time: float, node: int) -> bool:
-    """Add an entry to a list, or return False if `rows` is too short."""
+def _append(rows: Floats, lists: Ints, number: int, time: float, node: int) -> None:
     start, length, room = lists[number]
     if length == room:
         free, room = lists[-1, 0], 2 * room + 4
-        if free + room > len(rows):
-            return False
         for row in range(length):
             rows[free + row, 0], rows[free + row, 1] = rows[start + row]
         start, lists[-1, 0] = free, free + room
         lists[number, 0], lists[number, 2] = start, room
     rows[start + length, 0], rows[start + length, 1] = time, node
     lists[number, 1] = length + 1
-    return True
+
+
+@kernel
+def _enlarged(rows: Floats, used: int) -> Floats:
+    larger = np.empty((6 * used + 200, 2))
+    for row in range(used):
+        larger[row, 0], larger[row, 1] = rows[row]
+    return larger
 
 # %% ../../../nbs/hawkes/model/futures.ipynb #f9f3e08d
 @borrowing
@@ -146,13 +151,21 @@ class _Rules(NamedTuple):
     labels: Ints
     side: Ints  # empty if there is one mode
     enters: Bools  # (ledgers, 2): whether the source and the target own an entry
-    children: Floats  # (ledgers, K, K, terms): running sums of the mean numbers
-    decay: Floats  # (terms, K, K)
+    kind: Ints  # (K, K): the row of `children` for each block
+    children: Floats  # (kinds, ledgers + 1, terms): running sums of the means; decays
     draws: Ints  # (terms, 2, 2): how, and from which ledger or table
     memory: Floats  # (terms, 2, 2): the decay and the prior
     known: Ints  # the pairs that have met, as sorted keys
     kept: Bools  # (ledgers, 2): whether the nodes' lists and the network's are read
     edges: Floats  # where the gaps begin and end, and then infinity
+
+
+def _distinct(by_block: Floats) -> tuple[Ints, Floats]:
+    """Return each block's kind, and each kind's values; most blocks are alike."""
+    values = by_block.reshape(-1, *by_block.shape[2:])
+    kind = pd.factorize(np.array([x.tobytes() for x in values], object))[0]
+    first = np.unique(kind, return_index=True)[1]
+    return kind.reshape(by_block.shape[:2]), values[first]
 
 
 def _rules_of(history: History, terms: list[Term]) -> tuple[_Rules, _Tables]:
@@ -163,13 +176,16 @@ def _rules_of(history: History, terms: list[Term]) -> tuple[_Rules, _Tables]:
         x for both in choices for x in both if isinstance(x, FixedChoice)
     ]
     fixed = list(dict.fromkeys([Anyone(), *fixed]))
-    children = np.zeros((len(LEDGERS), *blocks, len(terms)))
+    children = np.zeros((*blocks, len(LEDGERS) + 1, len(terms)))
     draws, memory = np.zeros((len(terms), 2, 2), int), np.zeros((len(terms), 2, 2))
     kept = np.zeros((len(LEDGERS), 2), bool)
     for k, term in enumerate(terms):
+        children[..., -1, k] = term.rate.decay
         if term.rate.ledger:
             mean = term.weight * term.rate.ratio / history.ends
-            children[LEDGERS.index(term.rate.ledger), ..., k] = mean
+            children[..., LEDGERS.index(term.rate.ledger), k:] += np.expand_dims(
+                mean, -1
+            )
         for role, choice in enumerate(choices[k]):
             how, ledger, decay, prior = choice.draw()
             source = fixed.index(choice) if how == TABLE else LEDGERS.index(ledger)
@@ -181,8 +197,7 @@ def _rules_of(history: History, terms: list[Term]) -> tuple[_Rules, _Tables]:
         model.labels.astype(int),
         np.array([] if model.is_target is None else model.is_target, int),
         np.array([[True, both], [both, True], [True, True]]),
-        children.cumsum(axis=-1),
-        np.array([np.full(blocks, term.rate.decay) for term in terms], float),
+        *_distinct(children),
         draws,
         memory,
         np.sort(np.append(pairs.owner.astype(int) * model.n_nodes + pairs.other, -1)),
@@ -235,7 +250,7 @@ def _grow(
 ) -> Any:
     """Return one future's events and the lists' rows, given its first children."""
     rules, _, lists = state
-    labels, _, enters, children, decay, draws, _, known, kept, edges = rules
+    labels, _, enters, kind, children, draws, _, known, kept, edges = rules
     size, n_terms = len(labels), len(draws)
     heap = [(x[0], int(x[1]), int(x[2]), int(x[3])) for x in due]  # in order of time
     events, met = heap[:0], {-1}
@@ -253,23 +268,24 @@ def _grow(
         new = known[_pick(known, key - 1.0)] != key and key not in met
         if new:
             met.add(key)
+        if len(rows) < 3 * lists[-1, 0] + 100:  # room for every list to move once
+            rows = _enlarged(rows, lists[-1, 0])
         for ledger in range(3 if new else 2):
             for end_of_pair, (owner, other) in enumerate(((i, j), (j, i))):
                 if not enters[ledger, end_of_pair]:
                     continue
-                for whole, (place, node) in enumerate(((owner, other), (size, owner))):
-                    number = ledger * (size + 1) + place
-                    while kept[ledger, whole] and not _append(
-                        rows, lists, number, now, node
-                    ):
-                        rows = np.concatenate((rows, rows))
-                a, b, point = labels[owner], labels[other], rng.standard_exponential()
-                while point < children[ledger, a, b, -1]:
-                    child = _pick(children[ledger, a, b], point)
-                    born = now + rng.standard_exponential() / decay[child, a, b]
+                first = ledger * (size + 1)
+                if kept[ledger, 0]:
+                    _append(rows, lists, first + owner, now, other)
+                if kept[ledger, 1]:
+                    _append(rows, lists, first + size, now, owner)
+                block, point = kind[labels[owner], labels[other]], rng.exponential()
+                while point < children[block, ledger, -1]:
+                    child = _pick(children[block, ledger], point)
+                    born = now + rng.exponential() / children[block, -1, child]
                     if born < end:
                         heapq.heappush(heap, (born, child + n_terms, owner, other))
-                    point += rng.standard_exponential()
+                    point += rng.exponential()
     return _as_rows(events), rows, len(events) + len(heap)
 
 # %% ../../../nbs/hawkes/model/futures.ipynb #6b3ec737
