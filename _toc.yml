@@ -159,6 +159,7 @@ parts:
           - file: nbs/latent/mcmc/mass
           - file: nbs/latent/mcmc/hamiltonian
           - file: nbs/latent/mcmc/symmetries
+          - file: nbs/latent/mcmc/branches
           - file: nbs/latent/mcmc/warmup
           - file: nbs/latent/mcmc/chains
           - file: nbs/latent/theory/example
@@ -180,7 +181,7 @@ parts:
           - file: nbs/latent/results/movers
           - file: nbs/latent/results/to_arviz
           - file: nbs/latent/results/convergence
-          - file: nbs/latent/results/selection
+          - file: nbs/latent/selection
       - file: book/internals/data
         sections:
           - file: nbs/data/ids

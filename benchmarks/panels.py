@@ -4,10 +4,10 @@ Each panel is binary, and keeps its direction, spacing, absences and missing dya
 waves but the last are fitted twice, with the seeds 0 and 1. The first fit is scored on
 the observed dyads of the last wave, beside the lagged logistic regression of
 `dn.backtest`. The gap is the largest difference between the two fits' forecasts, over
-all pairs. Times are CPU seconds over all threads, so three minutes on two cores are
-360. The terms were shaped on sampson and vandebunt. The prior that holds the axes alike
-was extended to the variances after a look at s50. The other two were held out. The
-targets on forecasts cover all but the windsurfers.
+all pairs. Times are those of the slower fit, with its chains on every core.
+The terms and the priors were shaped on sampson, vandebunt and s50, and the choice
+of four dimensions on the workplace. The windsurfers' chains were studied too, but their
+forecasts were held out. The targets on forecasts cover the other four.
 """
 
 from functools import partial
@@ -23,7 +23,9 @@ from dynnet.evaluate.metrics import Forecast, measure
 from dynnet.evaluate.rivals import REGRESSION, panel_rivals
 from dynnet.evaluate.windows import panel_window
 
-SHAPED, HELD_OUT = ["sampson", "vandebunt", "s50"], ["windsurfers", "workplace"]
+NAMES = ["windsurfers", "workplace", "sampson", "vandebunt", "s50"]
+ROLES = dict.fromkeys(NAMES, "shaped the model") | {"windsurfers": "held out"}
+SHAPED = {"shaped the design": True}
 DIRECTED = "sampson", "vandebunt", "s50"
 SCORES = ["auc", "average_precision", "log_loss"]
 QUICK = {"draws": 50, "warmup": 50, "chains": 2}
@@ -33,10 +35,6 @@ def read_panel(data: Path, name: str) -> dn.Snapshots:
     threshold = 2 if name == "vandebunt" else 1
     folder = data / "panels" / name
     return dn.read_snapshots(folder, threshold=threshold, directed=name in DIRECTED)
-
-
-def role(name: str) -> str:
-    return "shaped the model" if name in SHAPED else "held out"
 
 
 def targets_table(rows: list[tuple[str, float, float, str]]) -> pd.DataFrame:
@@ -66,11 +64,13 @@ def study(panel: dn.Snapshots, settings: dict[str, Any]) -> dict[str, Any]:
     r_hats = verdicts["r_hat"].groupby("part").max()
     return {
         "terms": " ".join(models[0].terms_),
+        "dimensions": max(model.n_dims_ for model in models),
         "seeds that converged": sum(model.converged_ for model in models),
         **{f"R-hat, {part}": value for part, value in r_hats.items()},
         "R-hat, summary": max(model.summary()["r_hat"].max() for model in models),
         "fewest effective draws": verdicts["ess"].min(),
         "CPU seconds": max(fit.cpu_seconds for fit in fits),
+        "seconds": max(fit.seconds for fit in fits),
         "gap between seeds": np.nanmax(np.abs(first - second)),
         **{score: ours[score] for score in SCORES},
         **{f"regression's {score}": theirs[score] for score in SCORES},
@@ -82,7 +82,7 @@ def targets(table: pd.DataFrame) -> pd.DataFrame:
     auc, precision = ((four[s] - four[f"regression's {s}"]).mean() for s in SCORES[:2])
     loss = four["log_loss"] / four["regression's log_loss"]
     converged = (table["seeds that converged"] == 2).sum()
-    seconds, gap = table[["CPU seconds", "gap between seeds"]].max()
+    seconds, gap = table[["seconds", "gap between seeds"]].max()
     over = "Four real panels, against the lagged regression:"
     rows = [
         (f"{over} mean gain in AUC", auc, 0.025, "at least"),
@@ -90,10 +90,10 @@ def targets(table: pd.DataFrame) -> pd.DataFrame:
         (f"{over} mean ratio of log loss", loss.mean(), 0.91, "at most"),
         (f"{over} largest ratio of log loss", loss.max(), 1, "at most"),
         ("Five real panels: converged with both seeds", converged, 5, "at least"),
-        ("Five real panels: longest fit, CPU seconds", seconds, 360, "at most"),
+        ("Five real panels: longest fit, seconds", seconds, 180, "at most"),
         ("Five real panels: largest gap between two seeds", gap, 0.05, "at most"),
     ]
-    return targets_table(rows)
+    return targets_table(rows).assign(**SHAPED)
 
 
 def run(data: Path | None, quick: bool) -> dict[str, pd.DataFrame]:
@@ -101,12 +101,12 @@ def run(data: Path | None, quick: bool) -> dict[str, pd.DataFrame]:
         return {}
     compile_kernels()
     rows = {}
-    for name in HELD_OUT + SHAPED:
+    for name in NAMES:
         found = study(read_panel(data, name), QUICK if quick else {})
-        rows[name] = {"role": role(name), **found}
+        rows[name] = {"role": ROLES[name], **found}
     table = pd.DataFrame.from_dict(rows, "index").rename_axis("panel")
     return {
         "panels_forecasts": table.filter(regex="role|auc|precision|loss"),
-        "panels_convergence": table.filter(regex="role|terms|seed|R-hat|draws|CPU"),
+        "panels_convergence": table.filter(regex="role|terms|dim|seed|R-|draws|sec"),
         "panels_targets": targets(table),
     }

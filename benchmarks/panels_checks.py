@@ -1,14 +1,16 @@
-"""The choice of terms, rolling origins, and covariates of pure noise.
+"""Covariates of pure noise, ties that hardly change, rolling origins, choice of terms.
 
-These need many fits, so each has two chains of 300 sweeps of warm-up and 300 draws. All
-else is the default, and a fit that has not converged in that time warns. Rolling
-origins forecast each of a panel's last three waves that has two before it, as
-`dn.backtest` does. The noise is two numbers and a category for each node, and four
-numbers for each pair, none of which changes with time; each panel gets one such set.
-The choice of terms is tried on panels from the draft's model, of 20 to 50 nodes, every
-second one directed.
+The noise is two numbers and a category for each node, and four numbers for each pair,
+none of which changes with time. Each whole panel gets one such set, and a fit with
+every default. The alliances are simulated: 40 states in blocs of eight, ten years,
+and three pairs in a thousand that change each year. They get the same noise and fit.
+Rolling origins forecast each of a panel's last three waves that has two before it, as
+`dn.backtest` does, from two chains of 300 sweeps of warm-up and 300 draws. The choice
+of terms is tried on panels from the draft's model, of 20 to 50 nodes, every second one
+directed. It has its default length, and the fit that follows it is cut short.
 """
 
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -18,17 +20,26 @@ import pandas as pd
 import dynnet as dn
 from benchmarks.latent_accuracy import SETTINGS
 from benchmarks.panels import (
-    HELD_OUT,
+    NAMES,
     QUICK,
+    ROLES,
     SCORES,
     SHAPED,
     read_panel,
-    role,
     targets_table,
 )
 from dynnet.evaluate.rivals import REGRESSION
 
-SHORT = {"draws": 300, "warmup": 300, "chains": 2, "n_jobs": 1}
+SHORT = {"draws": 300, "warmup": 300, "chains": 2}
+CHOICE = {"draws": 400, "warmup": 400, "chains": 2}
+
+
+def alliances(seed: int, n: int = 40, years: int = 10) -> dn.Snapshots:
+    rng, bloc = np.random.default_rng(seed), np.arange(n) // 8
+    first = rng.random((n, n)) < np.where(bloc == bloc[:, None], 0.6, 0.03)
+    changes = np.cumsum(rng.random((years, n, n)) < 0.003, axis=0) % 2 == 1
+    ties = np.triu(first ^ changes, 1)
+    return dn.Snapshots(ties | ties.mT)
 
 
 def with_noise(panel: dn.Snapshots, seed: int) -> dn.Snapshots:
@@ -48,16 +59,18 @@ def with_noise(panel: dn.Snapshots, seed: int) -> dn.Snapshots:
     )
 
 
-def false_findings(panel: dn.Snapshots, settings: dict[str, Any]) -> dict[str, int]:
-    fit = dn.LatentSpaceVAR(**settings).fit(with_noise(panel, seed=0))
+def false_findings(fit: dn.LatentSpaceVAR) -> dict[str, Any]:
     rows = fit.summary(0.95).filter(like="coefficients", axis=0)
-    excluded = (rows["lower"] > 0) | (rows["upper"] < 0)
-    return {"intervals": len(rows), "exclude zero": int(excluded.sum())}
+    return {
+        "dimensions": fit.n_dims_,
+        "converged": fit.converged_,
+        "intervals": len(rows),
+        "exclude zero": int(((rows["lower"] > 0) | (rows["upper"] < 0)).sum()),
+    }
 
 
 def rolling(panel: dn.Snapshots, settings: dict[str, Any]) -> pd.DataFrame:
-    model, origins = dn.LatentSpaceVAR(**settings), min(3, panel.n_waves - 2)
-    table = dn.backtest(model, panel, origins=origins, by="origin")[SCORES]
+    table = dn.backtest(dn.LatentSpaceVAR(**settings), panel, by="origin")[SCORES]
     theirs = table.xs(REGRESSION, level=-1).add_prefix("regression's ")
     return table.xs("model", level=-1).join(theirs)
 
@@ -73,31 +86,26 @@ def picks_the_draft(seed: int, settings: dict[str, Any]) -> bool:
 def run(data: Path | None, quick: bool) -> dict[str, pd.DataFrame]:
     if data is None:
         return {}
-    settings = QUICK if quick else SHORT
-    panels = {name: read_panel(data, name) for name in HELD_OUT + SHAPED}
-    origins = pd.concat({name: rolling(p, settings) for name, p in panels.items()})
-    found = {
-        n: {"role": role(n), **false_findings(p, settings)} for n, p in panels.items()
-    }
+    defaults, short, choice = [QUICK] * 3 if quick else [{}, SHORT, CHOICE]
+    panels = {name: read_panel(data, name) for name in NAMES}
+    with warnings.catch_warnings(action="ignore", category=dn.ConvergenceWarning):
+        origins = pd.concat({name: rolling(p, short) for name, p in panels.items()})
+        picked = [picks_the_draft(k, choice) for k in range(2 if quick else 12)]
+    found = {}
+    for name, panel in (panels | {"alliances": alliances(seed=0)}).items():
+        fit = dn.LatentSpaceVAR(**defaults).fit(with_noise(panel, seed=1))
+        found[name] = {"role": ROLES.get(name, "simulated"), **false_findings(fit)}
+    lasting = fit.forecast().to_numpy()[0][(panel.to_dense() > 0).all(axis=0)].min()
     noise = pd.DataFrame.from_dict(found, "index").rename_axis("panel")
-    tables = {
+    false = noise["exclude zero"][NAMES].sum() / noise["intervals"][NAMES].sum()
+    real = [("Noise covariates: 95% intervals without zero", false, 0.1, "at most")]
+    simulated = [
+        ("Alliances that always held: lowest forecast", lasting, 0.9, "at least"),
+        ("The draft's panels: share with no term", np.mean(picked), 0.9, "at least"),
+    ]
+    targets = [targets_table(real).assign(**SHAPED), targets_table(simulated)]
+    return {
         "panels_rolling": origins.rename_axis(["panel", "origin"]),
         "panels_noise": noise,
+        "panels_checks_targets": pd.concat(targets, ignore_index=True),
     }
-    false = noise["exclude zero"].sum() / noise["intervals"].sum()
-    picked = np.mean([picks_the_draft(k, settings) for k in range(2 if quick else 12)])
-    targets = [
-        (
-            "Noise covariates: share of 95% intervals without zero",
-            false,
-            0.1,
-            "at most",
-        ),
-        (
-            "Panels from the draft's model: share that get no term",
-            picked,
-            0.9,
-            "at least",
-        ),
-    ]
-    return tables | {"panels_checks_targets": targets_table(targets)}

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from planting import swap
 
+from dynnet.checks.latent import branches as branches_checks
 from dynnet.checks.latent import hamiltonian as hamiltonian_checks
 from dynnet.checks.latent import imputation as imputation_checks
 from dynnet.checks.latent import likelihood as likelihood_checks
@@ -13,6 +14,7 @@ from dynnet.checks.latent import scale_moves as scale_moves_checks
 from dynnet.checks.latent import symmetries as symmetries_checks
 from dynnet.checks.latent import terms as terms_checks
 from dynnet.latent.mcmc import (
+    branches,
     hamiltonian,
     imputation,
     likelihood,
@@ -76,6 +78,10 @@ def unscaled_turn(value, layout, steps, move, noise, state):
     state[: layout.transition] *= 1.001
 
 
+def ends_that_are_no_mean(positions, inside, ends, normal, in_place):
+    return positions, inside, ends + 0.1 * inside, normal, in_place
+
+
 def start_term_dropped(patch):
     swap(patch, reference, "start_term", lambda first, cov: np.zeros(len(first)))
     swap(patch, reference, "stationary_cov", lambda transition, cov: 4 * cov)
@@ -116,6 +122,10 @@ MISTAKES = [
     (scale_moves_checks.check_stretches, after(stretches, "stretch", lambda *_: 0.0)),
     (hamiltonian_checks.check_leapfrog, after(hamiltonian, "_leapfrog", lopsided_path)),
     (symmetries_checks.check_symmetries, after(symmetries, "_propose", unscaled_turn)),
+    (
+        branches_checks.check_branches,
+        before(branches, "_mirror", ends_that_are_no_mean),
+    ),
     (geweke.check_geweke, after(posterior, "_normal_priors", no_jacobian)),
     (
         geweke.check_geweke_terms,

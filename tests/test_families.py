@@ -14,7 +14,7 @@ from dynnet.latent.model.negative_binomial import NegativeBinomial
 from dynnet.latent.model.ordinal import Ordinal
 from dynnet.latent.model.terms import SWITCHES
 from dynnet.latent.results.predictive_checks import misfits
-from dynnet.latent.results.selection import rolling_origin
+from dynnet.latent.selection import rolling_origin
 from dynnet.latent.theory import families as chapter
 from dynnet.latent.theory.geweke import awkward_panel
 

@@ -6,7 +6,7 @@ import pytest
 from sklearn.base import BaseEstimator
 
 from dynnet.latent.model.simulation import simulate_panel
-from dynnet.latent.results import selection
+from dynnet.latent import selection
 
 PANEL = simulate_panel(60, 6, absent=0.1, missing=0.1, directed=True, rng=0)[0]
 
@@ -24,8 +24,8 @@ class Constant(BaseEstimator):
         return self
 
     def forecast(self, steps, pairs):
-        chances = self.chance / np.arange(1, steps + 1)
-        return pd.DataFrame({"probability": chances.repeat(len(pairs))})
+        step = np.arange(1, steps + 1).repeat(len(pairs))
+        return pd.DataFrame({"step": step, "probability": self.chance / step})
 
     def impute(self):
         unknown = self.shown[-1].to_frame().query("value != value")
@@ -50,12 +50,12 @@ def test_hidden_dyads_are_hidden_in_both_directions():
     assert len(table) == pytest.approx(0.1 * PANEL.n_dyads.sum(), rel=0.15)
 
 
-def test_a_sampled_wave_has_the_score_of_the_whole(monkeypatch):
-    whole = selection.rolling_origin(Constant(), PANEL, origins=1)
-    monkeypatch.setattr(selection, "MAX_SCORED_PAIRS", 1000)
-    sample = selection.rolling_origin(Constant(), PANEL, origins=1)
-    assert len(sample) <= 400
-    pd.testing.assert_series_equal(*map(selection.score_predictions, (whole, sample)))
+def test_a_weight_counts_as_so_many_rows():
+    table = pd.DataFrame({"probability": [0.6, 0.3, 0.7], "tied": [True, False, False]})
+    weighted, repeated = table.assign(weight=[1, 3, 1]), table.loc[[0, 1, 1, 1, 2]]
+    for rows in weighted, repeated:
+        scores = selection.score_predictions(rows).tolist()
+        assert scores == pytest.approx([0.75, np.log(0.6 * 0.7**3 * 0.3) / 5])
 
 
 @pytest.mark.parametrize("holdout", ["waves", "dyads"])

@@ -10,7 +10,7 @@ from scipy.special import expit
 
 import dynnet as dn
 from dynnet.latent import Draws, Terms, estimator, sample_posterior, simulate_panel
-from dynnet.latent.mcmc import chains
+from dynnet.latent.mcmc import chains, warmup
 from dynnet.latent.model.terms import SWITCHES, pairs_with_past
 from dynnet.latent.results import forecast as forecasts
 from dynnet.latent.results.convergence import diagnose, in_words
@@ -205,11 +205,75 @@ def test_chains_run_on_within_a_budget_of_work(monkeypatch):
     np.testing.assert_array_equal(one.positions, two.positions)
 
 
+def stuck_below(n_dims, asked):
+    """Return a diagnosis by which the map is stuck in fewer dimensions than these."""
+
+    def verdict(draws, panel):
+        asked.append(draws.terms.n_dims)
+        row = (True, 1.0, 1000) if draws.terms.n_dims >= n_dims else (False, 2.0, 4)
+        table = pd.DataFrame([(True, 1.0, 1000), row], ["forecast", "map"])
+        return table.set_axis(["usable", "r_hat", "ess"], axis=1).assign(error=0.0)
+
+    return verdict
+
+
+@pytest.mark.parametrize(
+    ("needed", "options", "used"),
+    [
+        (2, {}, 2),
+        (4, {}, 4),
+        (5, {}, 2),
+        (4, {"n_dims": 2}, 2),
+        (4, {"memory": False}, 2),
+    ],
+)
+def test_a_stalled_plane_is_widened_if_that_helps(needed, options, used, monkeypatch):
+    asked, work = [], []
+    monkeypatch.setattr(chains, "diagnose", stuck_below(needed, asked))
+    monkeypatch.setattr(chains, "_DEFAULT_DRAWS", 10)
+    monkeypatch.setattr(chains, "MAX_WORK", 4e8)
+    gather = chains._Run.extend
+    monkeypatch.setattr(
+        chains._Run, "extend", lambda run, n: (gather(run, n), work.append(run.work))[0]
+    )
+    switches = dict.fromkeys(SWITCHES, False) | {"memory": True} | options
+    model = dn.LatentSpaceVAR(warmup=20, chains=2, **switches)
+    model.fit(simulate_panel(8, 3, rng=0)[0])
+    assert model.n_dims_ == model.positions_.sizes["dim"] == used
+    assert (4 in asked) == (needed > 2 and not options)
+    assert max(work) < 0.6 * chains.MAX_WORK
+
+
+def test_branches_change_sides_and_keep_the_posterior(monkeypatch):
+    """Two cliques hang on one node. On a line they can share a side or not."""
+    ties = np.pad(np.kron(np.eye(2), 1 - np.eye(3)), (1, 0))
+    ties[0, [1, 4]] = ties[[1, 4], 0] = 1
+    panel, terms = dn.Snapshots([ties] * 2), Terms(1, wave_effects=True)
+
+    def same_side(sweeps):
+        places = sample_posterior(panel, terms, draws=sweeps, warmup=200, chains=1)
+        places = places.positions[..., 0].mean(axis=1)
+        return (places[:, 2] - places[:, 0]) * (places[:, 5] - places[:, 0]) > 0
+
+    monkeypatch.setattr(warmup, "_MOST_SWEEPS", 1)
+    jumping = same_side(3000)
+    monkeypatch.setattr(warmup, "branch_update", lambda *_: None)
+    creeping = same_side(6000)
+    assert jumping.mean() == pytest.approx(creeping.mean(), abs=0.04)
+    assert np.diff(jumping).mean() > np.diff(creeping).mean()
+
+
+def test_two_waves_get_memory_or_wave_effects():
+    panel = planted("memory").select([0, 1])
+    chosen = dn.LatentSpaceVAR(**SHORT).fit(panel).terms_
+    assert "memory" in chosen and "wave_effects" not in chosen
+
+
 def test_chains_that_differ_in_the_map_alone_get_a_split_verdict():
     panel, _ = simulate_panel(8, 3, rng=0)
-    draws = sample_posterior(panel, Terms(sociality=True), draws=200, warmup=200)
+    draws = sample_posterior(panel, Terms(sociality=True), draws=500, warmup=300)
     assert diagnose(draws, panel)["usable"].all()
-    draws.positions[:200, 0] *= 3
+    draws.positions[:500, 0] *= 3
     verdict = diagnose(draws, panel)
     assert verdict["usable"].tolist() == [True, True, False]
     words = in_words(verdict, draws=None, untried=["memory"])

@@ -25,7 +25,7 @@ LAYERS = [
     ["hawkes.fit", "hawkes.results", "latent.mcmc", "latent.approximate"],
     ["hawkes", "latent"],  # the estimators
     ["hawkes.theory", "latent.theory", "evaluate", "plot", "saving"],
-    ["report", "checks"],
+    ["report", "checks", "latent.selection"],
     ["cli"],
 ]
 HEIGHT = {folder: height for height, line in enumerate(LAYERS) for folder in line}

@@ -207,7 +207,7 @@ HAWKES = Group(
 LATENT = Group(
     "The model",
     {
-        "n_dims": (int, "N", "Latent dimensions. Default: 2."),
+        "n_dims": (int, "N", "Latent dimensions. Default: 2, or 4 if a plane fails."),
         "family": (
             str,
             "NAME",

@@ -34,7 +34,7 @@ from ..core.options import Whole, check_option
 from ..data.risk_set import SIDES
 from ..evaluate.backtest import at_step, horizon_on_clock, values_at_step
 from ..io.formats import read_nodes
-from ..latent.model.terms import MAX_DIMS
+from ..latent.model.terms import MAX_DIMS, PLANE_DIMS
 from ..latent.results.forecast import refuse_large_forecast
 from ..report.events import describe_events
 from ..report.panels import describe_terms
@@ -248,10 +248,11 @@ def forecast_waves(files: Sequence[Path], given: Given) -> None:
     }
     model = dn.LatentSpaceVAR(**family | LATENT.pick(given))
     top = _list_length(panel, given)
-    check_option("n_dims", model.n_dims, Whole(1, MAX_DIMS))
+    n_dims = given.get("n_dims", PLANE_DIMS)
+    check_option("n_dims", n_dims, Whole(1, MAX_DIMS))
     # Values are ranked by their mean, so more of the likeliest pairs are candidates.
     asked = top if panel.is_binary else min(max(top, _TOP), panel.risk_set.n_pairs)
-    refuse_large_forecast(panel, model.n_dims, steps, asked)
+    refuse_large_forecast(panel, n_dims, steps, asked)
     _fit(model, panel, given)
     _, *findings = model.describe().splitlines()  # the first line names the terms
     print(panel, describe_terms(model), *findings, sep="\n")

@@ -18,8 +18,8 @@ from .theory.geweke import geweke_test as geweke_test
 from .theory.joint import log_joint as log_joint
 from .theory.plain_sampler import sample_reference as sample_reference
 from .results.alignment import align_waves as align_waves
-from .results.selection import compare_models as compare_models
-from .results.selection import hidden_dyads as hidden_dyads
-from .results.selection import rolling_origin as rolling_origin
-from .results.selection import score_predictions as score_predictions
+from .selection import compare_models as compare_models
+from .selection import hidden_dyads as hidden_dyads
+from .selection import rolling_origin as rolling_origin
+from .selection import score_predictions as score_predictions
 from .approximate.fit import fit_approximate as fit_approximate

@@ -33,7 +33,7 @@ from dynnet.latent.model.family_choice import (
 )
 from .model.opening import for_changes
 from .model.priors import Priors
-from .model.terms import FAMILIES, SWITCHES, Terms
+from .model.terms import FAMILIES, MAX_DIMS, PLANE_DIMS, SWITCHES, Terms
 from .results.alignment import align_draws, align_waves
 from .results.convergence import diagnose, in_words
 from .results.evidence import choose_terms, evidence
@@ -128,6 +128,7 @@ def _check_panel(panel: Snapshots, terms: Terms, method: str) -> None:
 
 
 def _check_settings(settings: Mapping[str, Any]) -> None:
+    check_option("n_dims", settings["n_dims"], "auto", Whole(1, MAX_DIMS))
     check_option("method", settings["method"], "auto", "mcmc", "approximate")
     for name in SWITCHES:
         check_option(name, settings[name], "auto", False, True)
@@ -157,13 +158,14 @@ class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
     Ties follow the linear predictor :eq:`eq-terms-predictor`. Each of its five added
     terms can be True, False or "auto". One short fit with all the "auto" terms weighs
     the evidence for each. None is added unless together they have a Bayes factor of
-    20; then each is, unless the data are 3 to 1 against it. With all five False, this
+    20; then each is, unless the data are 20 to 1 against it. With all five False, this
     is the draft's model.
 
     Parameters
     ----------
-    n_dims : int
-        The number of latent dimensions, from 1 to 5.
+    n_dims : int or "auto"
+        The number of latent dimensions, from 1 to 5. "auto" is 2, or 4 if a model with
+        added terms has several maps in a plane and converges in four dimensions.
     dynamics : {"var", "random_walk", "independent"}
         How positions move from one step to the next.
     sociality : bool or "auto"
@@ -203,6 +205,8 @@ class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
     ----------
     terms_ : list of str
         The terms that were added to the draft's model.
+    n_dims_ : int
+        The number of dimensions that was used. The first two are the map's widest.
     family_ : str
         The family that was used.
     evidence_ : Series
@@ -234,7 +238,7 @@ class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
 
     def __init__(
         self,
-        n_dims: int = 2,
+        n_dims: int | str = "auto",
         dynamics: str = "var",
         sociality: bool | str = "auto",
         memory: bool | str = "auto",
@@ -271,7 +275,8 @@ class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
             delattr(self, name)
         _check_settings(settings := self.get_params())
         fixed = {name: settings[name] for name in SWITCHES if settings[name] != "auto"}
-        terms = Terms(self.n_dims, self.dynamics, _family(panel, self.family), **fixed)
+        n_dims = PLANE_DIMS if self.n_dims == "auto" else int(self.n_dims)
+        terms = Terms(n_dims, self.dynamics, _family(panel, self.family), **fixed)
         _check_panel(panel, terms, self.method)
         possible = [name for name in SWITCHES if name not in _impossible(panel, terms)]
         if np.count_nonzero(panel.n_dyads) == 1:
@@ -306,8 +311,8 @@ class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
 
     def _sample(self, panel: Snapshots, terms: Terms, pilot: bool = False) -> Draws:
         priors = self.priors or Priors()
-        if pilot:  # with free axes, the pilot's model contains the draft's
-            priors = replace(priors, anisotropy_sd=1e3)
+        if pilot:  # with free axes and size, the pilot's model contains the draft's
+            priors = replace(priors, anisotropy_sd=1e3, map_weight=1e-12)
         options = {"rng": self.rng, "n_jobs": self.n_jobs, "progress": self.progress}
         if not self._is_exact(panel):
             iterations = ITERATIONS // 2 if pilot else ITERATIONS
@@ -327,6 +332,7 @@ class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
             "draws": self.draws,
             "warmup": self.warmup,
             "chains": self.chains,
+            "widen": self.n_dims == "auto" and bool(terms.switched_on),
         }
         if pilot:
             draws = _PILOT_SWEEPS if self.draws == "auto" else int(self.draws)
@@ -345,12 +351,21 @@ class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
             return terms, pd.Series(dtype=float)
         pilot = self._sample(panel, terms.adding(undecided), pilot=True)
         found = evidence(pilot, panel, self.priors or Priors())[undecided]
-        return terms.adding(choose_terms(found)), found
+        chosen = terms.adding(choose_terms(found))
+        if chosen.memory and np.count_nonzero(panel.n_dyads) == 2:
+            # Memory's weight for "no history" already tells the two waves apart.
+            chosen = replace(chosen, wave_effects=terms.wave_effects)
+        return chosen, found
 
     @property
     def terms_(self) -> list[str]:
         """The terms that were added to the draft's model."""
         return self._fitted()[0].terms.switched_on
+
+    @property
+    def n_dims_(self) -> int:
+        """The number of latent dimensions that was used."""
+        return self._fitted()[0].terms.n_dims
 
     @property
     def family_(self) -> str:

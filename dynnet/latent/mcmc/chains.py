@@ -3,12 +3,14 @@
 # %% auto #0
 __all__ = ['MAX_DYADS', 'MAX_DRAW_BYTES', 'MAX_WORK', 'thinning', 'sample_posterior']
 
-# %% ../../../nbs/latent/mcmc/chains.ipynb #a9e30e88
+# %% ../../../nbs/latent/mcmc/chains.ipynb #f7b2eb51
 import threading
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ...core.compile import Ints
 from ...core.limits import memory_limit, refuse_above, refuse_memory
@@ -26,8 +28,8 @@ from .posterior import Posterior
 from .warmup import Chain, start_positions, start_state, warm_up
 from ..model.draws import Draws
 from ..model.priors import Priors
-from ..model.terms import Terms
-from ..results.convergence import diagnose, is_precise
+from ..model.terms import WIDE_DIMS, Terms
+from ..results.convergence import MIN_ESS, diagnose, is_precise
 
 MAX_DYADS = 50_000_000
 MAX_DRAW_BYTES = 1e9
@@ -73,6 +75,9 @@ class _Ticker:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _Ticker, ()
+
+    def expect(self, ticks: int) -> None:
+        self.bar.total += ticks
 
     def __call__(self) -> None:
         stop_if_cancelled()
@@ -141,6 +146,47 @@ def _joined(early: dict[str, Any], late: dict[str, Any]) -> dict[str, Any]:
     return {name: np.concatenate([early[name][rows], late[name]]) for name in early}
 
 
+@dataclass
+class _Run:
+    """Chains that have been tuned, and `size` draws of each, spread over its run."""
+
+    chains: list[Chain]
+    size: int
+    tick: _Ticker
+    n_jobs: int | None
+
+    def __post_init__(self) -> None:
+        self.tuning, self.made = self.work, 0
+        self.kept: list[dict[str, Any]] = []
+
+    @property
+    def work(self) -> float:
+        return sum(chain.work for chain in self.chains)
+
+    def extend(self, count: int) -> Draws:
+        """Make this many more draws in each chain."""
+        self.made += count
+        run = partial(_run_chain, count, self.size * count // self.made, self.tick)
+        results = map_tasks(run, self.chains, self.n_jobs)
+        self.chains, new = map(list, zip(*results, strict=True))
+        self.kept = list(map(_joined, self.kept, new)) if self.kept else new
+        return _gather(self.chains[0].model, self.kept)
+
+    def run_on(self, budget: float, for_the_map: bool) -> tuple[Draws, pd.DataFrame]:
+        """Double the run while that can help; `for_the_map`, while it helps the map."""
+        count = _DEFAULT_DRAWS
+        while True:
+            found = self.extend(count)
+            verdict = diagnose(found, self.chains[0].model.panel)
+            growth = (budget - self.tuning) / (self.work - self.tuning)
+            stalled = (verdict["ess"] * growth < MIN_ESS) & (self.work > budget / 4)
+            count = int(self.made * min(growth - 1, 1))
+            given_up = count < self.made / 4 or (for_the_map and stalled["map"])
+            if given_up or is_precise(verdict[~stalled]):
+                return found, verdict
+            self.tick.expect(count * len(self.chains))
+
+# %% ../../../nbs/latent/mcmc/chains.ipynb #733bfb70
 def sample_posterior(
     panel: Snapshots,
     terms: Terms | None = None,
@@ -152,10 +198,12 @@ def sample_posterior(
     rng: Any = 0,
     n_jobs: int | None = -1,
     progress: Progress = False,
+    widen: bool = False,
 ) -> Draws:
     """Draw from the posterior :eq:`eq-joint-density`. The draws are not yet aligned.
 
     The arguments are those of `LatentSpaceVAR`. `draws` and `warmup` count per chain.
+    With `widen` and `draws="auto"`, a map that stalls may get four dimensions.
 
     Examples
     --------
@@ -165,28 +213,24 @@ def sample_posterior(
     (40, 3, 10, 2)
     """
     terms, count = terms or Terms(), _DEFAULT_DRAWS if draws == "auto" else int(draws)
-    size = len(range(0, count, thinning(panel, terms, count, chains)))
-    model = Posterior(panel, terms, priors or Priors())
-    with (
-        one_blas_thread(),
-        progress_bar(chains * (warmup + count), "sampling", progress) as bar,
-    ):
-        tick = _Ticker(bar)
+    kept = len(range(0, count, thinning(panel, terms, count, chains)))
+    rng = np.random.default_rng(rng)
+
+    def start(terms: Terms) -> _Run:
+        tick.expect(chains * (warmup + count))
+        model = Posterior(panel, terms, priors or Priors())
         begin = partial(_start_chain, model, warmup, tick)
-        running = map_tasks(begin, np.random.default_rng(rng).spawn(chains), n_jobs)
-        tuning, made = sum(chain.work for chain in running), 0
-        kept: list[dict[str, Any]] = []
-        while True:
-            made += count
-            run = partial(_run_chain, count, size * count // made, tick)
-            running, new = map(list, zip(*map_tasks(run, running, n_jobs), strict=True))
-            kept = list(map(_joined, kept, new)) if kept else new
-            found, spent = _gather(model, kept), sum(chain.work for chain in running)
-            count = int(made * min((MAX_WORK - spent) / (spent - tuning), 1))
-            if (
-                draws != "auto"
-                or count < made / 4
-                or is_precise(diagnose(found, panel))
-            ):
-                return found
-            bar.total += chains * count
+        return _Run(map_tasks(begin, rng.spawn(chains), n_jobs), kept, tick, n_jobs)
+
+    with one_blas_thread(), progress_bar(0, "sampling", progress) as bar:
+        tick = _Ticker(bar)
+        run = start(terms)
+        if draws != "auto":
+            return run.extend(count)
+        found, verdict = run.run_on(MAX_WORK, for_the_map=widen)
+        left = MAX_WORK - run.work
+        if not widen or verdict["usable"]["map"] or left < 2 * run.tuning:
+            return found
+        run = start(replace(terms, n_dims=WIDE_DIMS))
+        wider, verdict = run.run_on(left, for_the_map=True)
+        return wider if verdict["usable"].all() else found

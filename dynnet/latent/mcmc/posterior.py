@@ -218,7 +218,10 @@ class Posterior:
     def __init__(self, panel: Snapshots, terms: Terms, priors: Priors) -> None:
         self.panel, self.terms, self.priors = panel, terms, priors
         self.family = terms.family_for(panel)
-        self.cells, self.links = terms.motion.lay_out(panel.present, panel.steps)
+        self.cells, links = terms.motion.lay_out(panel.present, panel.steps)
+        self.links = links._replace(
+            map_variance=float(priors.map_variance), map_weight=terms.map_weight(priors)
+        )
         self.dyads = list_dyads(panel, self.cells)
         n_history, own = sum(terms.past.values()), self.family.own_prior(priors)
         own = np.tile(own[0], 1 + terms.opening), np.tile(own[1], 1 + terms.opening)

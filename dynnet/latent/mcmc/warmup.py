@@ -14,6 +14,7 @@ from scipy.sparse.csgraph import shortest_path
 
 from ...core.compile import Floats
 from ...data.snapshots import Snapshots
+from .branches import branch_update, find_branches
 from .hamiltonian import hamiltonian_update
 from .imputation import impute_ties
 from dynnet.latent.mcmc.mass import (
@@ -31,7 +32,7 @@ _ACCEPTANCE = 0.8
 _MOST_STEPS = 200
 _MOST_SWEEPS = 8
 # Work is counted in visits to one dyad of the draft's model, each about a nanosecond.
-_SWEEP_WORK, _BATCH_WORK = 2e5, 1e5
+_SWEEP_WORK, _BATCH_WORK, _JUMP_WORK = 2e5, 1e5, 5e4
 _WORK_PER_DRAW = 2e6  # further sweeps must fit in this
 _WINDOWS = (0, 0.02, 0.05, 0.1, 0.2, 0.4, 0.75, 1)
 
@@ -140,6 +141,7 @@ class Chain:
     ) -> None:
         self.model, self.state, self.rng = model.private_copy(), state, rng
         self.moves = plan_moves(model.terms.motion, model.terms.n_dims)
+        self.branches = find_branches(model) if model.terms.switched_on else None
         self.step, self.duration, self.sweeps_per_draw = 0.1, 2.5, 1
         self.log_likelihood, self.work = math.nan, 0.0
         # A cautious guess stands in for the gradients that have not been seen yet.
@@ -176,6 +178,9 @@ class Chain:
         model, rng = self.model, self.rng
         if model.imputes:
             self._impute()
+        if self.branches and self.branches.tries:
+            branch_update(model, self.branches, self.state, rng)
+            self.work += self.branches.tries * (_JUMP_WORK + 2 * _gradient_work(model))
         symmetry_update(model, self.moves, self.state, rng)
         n_steps = min(self.duration / self.step, _MOST_STEPS) * (0.5 + rng.random())
         step = self.step * (0.6 + 0.8 * rng.random())

@@ -53,6 +53,8 @@ class Links(NamedTuple):
     law: Ints  # each group's row in the table of laws; -1 for first positions
     parts: Ints  # row k > 0 of that table joins the two rows parts[k]
     random_walk: bool
+    map_variance: float = 1.0  # these two set the prior's factor :eq:`eq-priors-size`
+    map_weight: float = 0.0
 
 
 def link_cells(cells: Cells, random_walk: bool = False) -> Links:
@@ -247,6 +249,14 @@ def path_density(links: Links, size: int, state: Floats, gradient: Floats) -> fl
     n_slopes = size if len(gradient) else 0
     slopes = gradient[:transition].reshape(n_slopes, n_cells)
     total = _group_density(links, positions, table, start, slopes)
+    if links.map_weight:  # here, since the table holds the stationary covariance
+        trace = 0.0
+        for d in range(size):
+            trace += table[1, start, d, d]
+        excess = (trace / size / links.map_variance) ** 2
+        total += links.map_weight * (math.log(excess) + 1 - excess)
+        for d in range(size):
+            table[3, start, d, d] += links.map_weight * 2 * (1 - excess) / trace
     if n_slopes:
         _unwind_laws(links, table, start - links.random_walk)
     for d in range(n_slopes):

@@ -35,6 +35,9 @@ class Priors:
         In a model with added terms, how far an entry of the transition matrix is
         expected to lie from a multiple of the identity. The log innovation
         variances may differ five times as much. A large value lifts both limits.
+    map_variance, map_weight : float
+        In the exact fit of binary ties with added terms, the variance of a position
+        along one axis that the prior favours, and how firmly. A tiny weight lifts that.
 
     Examples
     --------
@@ -51,6 +54,8 @@ class Priors:
     effect_sd: float = 2.0
     network_sd: float = 0.5
     anisotropy_sd: float = 0.03
+    map_variance: float = 4.0
+    map_weight: float = 1.0
 
     def __post_init__(self) -> None:
         for name, value in asdict(self).items():

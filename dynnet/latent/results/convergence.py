@@ -120,8 +120,8 @@ def diagnose(draws: Draws, panel: Snapshots) -> pd.DataFrame:
 # %% ../../../nbs/latent/results/convergence.ipynb #a3cfae63
 def is_precise(verdict: pd.DataFrame) -> bool:
     """Return whether the result of `diagnose` leaves no reason to run on."""
-    mixed = verdict["r_hat"].max() <= AIM_R_HAT and verdict["ess"].min() >= AIM_ESS
-    return bool(mixed and verdict["error"].get("forecast", 0) <= AIM_ERROR)
+    mixed = (verdict["r_hat"] <= AIM_R_HAT) & (verdict["ess"] >= AIM_ESS)
+    return bool(mixed.all() and verdict["error"].get("forecast", 0) <= AIM_ERROR)
 
 
 def in_words(verdict: pd.DataFrame, draws: int | None, untried: list[str]) -> str:
@@ -153,8 +153,8 @@ def in_words(verdict: pd.DataFrame, draws: int | None, untried: list[str]) -> st
         )
     else:
         sentences.append(
-            "The chains ran on to the end of their budget, so several maps may fit "
-            f"this panel. Another {option('n_dims')} may leave one."
+            "Running on did not help, so several maps may fit this panel. "
+            f"A larger {option('n_dims')} gives groups room to pass each other."
         )
     if untried:
         terms = ", ".join(option(name, True) for name in untried)

@@ -74,9 +74,9 @@ def choose_terms(log_factors: "pd.Series[float]") -> list[str]:
     --------
     >>> choose_terms(pd.Series({"memory": 2.0, "sociality": 0.5}))
     []
-    >>> choose_terms(pd.Series({"memory": 9, "sociality": 0.5, "transitivity": -2}))
+    >>> choose_terms(pd.Series({"memory": 9, "sociality": 0.5, "transitivity": -4}))
     ['memory', 'sociality']
     """
     if log_factors.clip(lower=0).sum() < np.log(20):
         return []
-    return list(log_factors.index[log_factors > -np.log(3)])
+    return list(log_factors.index[log_factors > -np.log(20)])

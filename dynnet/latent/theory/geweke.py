@@ -26,7 +26,7 @@ from ..model.priors import LOG_VARIANCE_RANGE, Priors
 from ..model.terms import SWITCHES, History, Terms
 from .plain_sampler import sample_reference
 
-TEST_PRIORS = Priors(1.0, 0.5, 0.5, 0.25, 5.0, 2.0, 1.0, 0.8, 0.15)
+TEST_PRIORS = Priors(1.0, 0.5, 0.5, 0.25, 5.0, 2.0, 1.0, 0.8, 0.15, 1.0, 0.5)
 
 # %% ../../../nbs/latent/theory/geweke.ipynb #7f6c16af
 def _draw_variances(terms: Terms, priors: Priors, rng: np.random.Generator) -> Floats:
@@ -42,6 +42,32 @@ def _draw_variances(terms: Terms, priors: Priors, rng: np.random.Generator) -> F
             return variances
 
 
+def _draw_transition(terms: Terms, priors: Priors, rng: np.random.Generator) -> Floats:
+    eye = np.eye(terms.n_dims)
+    transition = eye * (terms.dynamics != "independent")
+    while terms.dynamics == "var" and spectral_radius(transition) >= 1:
+        transition = rng.normal(priors.transition_mean * eye, priors.transition_sd)
+        level = np.trace(transition) / len(eye) * eye
+        narrowing = np.sqrt(1 + terms.isotropy(priors) * priors.transition_sd**2)
+        transition = level + (transition - level) / narrowing
+    return transition
+
+
+def _draw_dynamics(
+    terms: Terms, priors: Priors, rng: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """Draw Phi and the variances; keep them with the chance :eq:`eq-priors-size`."""
+    while True:
+        variances = _draw_variances(terms, priors, rng)
+        transition = _draw_transition(terms, priors, rng)
+        if not (weight := terms.map_weight(priors)):
+            return transition, variances
+        spreads = stationary_cov(transition, np.diag(variances[:-4])).diagonal()
+        x = (spreads.mean() / priors.map_variance) ** 2
+        if rng.random() < (x * np.exp(1 - x)) ** weight:
+            return transition, variances
+
+
 def draw_from_prior(model: Posterior, rng: np.random.Generator) -> Floats:
     """Draw a state from the priors :eq:`eq-priors-draft` and the dynamics.
 
@@ -51,20 +77,10 @@ def draw_from_prior(model: Posterior, rng: np.random.Generator) -> Floats:
     >>> draw_from_prior(model, np.random.default_rng(0)).shape
     (23,)
     """
-    panel, terms, priors, eye = (
-        model.panel,
-        model.terms,
-        model.priors,
-        np.eye(model.terms.n_dims),
-    )
-    variances = _draw_variances(terms, priors, rng)
-    innovation, (start, waves, senders, receivers, *_) = np.split(variances, [len(eye)])
-    transition = eye * (terms.dynamics != "independent")
-    while terms.dynamics == "var" and spectral_radius(transition) >= 1:
-        transition = rng.normal(priors.transition_mean * eye, priors.transition_sd)
-        level = np.trace(transition) / len(eye) * eye
-        narrowing = np.sqrt(1 + terms.isotropy(priors) * priors.transition_sd**2)
-        transition = level + (transition - level) / narrowing
+    panel, terms, priors = model.panel, model.terms, model.priors
+    transition, variances = _draw_dynamics(terms, priors, rng)
+    innovation, (start, waves, senders, receivers) = variances[:-4], variances[-4:]
+    eye = np.eye(terms.n_dims)
     start_cov = start * eye
     if terms.dynamics != "random_walk":
         start_cov = stationary_cov(transition, innovation * eye)
