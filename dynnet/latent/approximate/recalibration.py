@@ -10,8 +10,8 @@ from scipy.optimize import minimize
 from ...core.compile import Floats
 from ..model.family import Family
 
-_KNOTS = (0.01, 0.1, 0.25, 0.5, 0.8, 1)  # quantiles of the ties' predictors
-_SLOPES, _BEND_SD = (0.02, 4.0), 1.0
+_KNOTS = (0.01, 0.05, 0.15, 0.4, 0.8, 1)  # quantiles of the ties' predictors
+_SLOPES, _BEND_SD = (0.005, 4.0), 1.0
 _FEWEST_TIES = 50
 
 # %% ../../../nbs/latent/approximate/recalibration.ipynb #6279f5bd
@@ -39,8 +39,9 @@ def fit_curve(
     beyond = predictor.clip(knots[0], knots[-1]) - knots[segment]
 
     def shifts(curve: Floats) -> Floats:
-        """Turn the first shift and each segment's slope into all the shifts."""
-        return np.cumsum(np.r_[curve[0], (curve[1:] - 1) * np.diff(knots)])
+        """Turn a middle knot's shift and each segment's slope into all shifts."""
+        rises = np.cumsum(np.r_[0, (curve[1:] - 1) * np.diff(knots)])
+        return np.asarray(curve[0] + rises - rises[len(knots) // 2])
 
     def loss(curve: Floats) -> float:
         moved = predictor + shifts(curve)[segment] + (curve[1:] - 1)[segment] * beyond
@@ -50,7 +51,7 @@ def fit_curve(
 
     line = np.r_[0.0, np.ones(len(knots) - 1)]
     bounds = [(None, None)] + [_SLOPES] * (len(knots) - 1)
-    best = minimize(lambda x: loss(x) / tied.sum(), line, bounds=bounds, tol=1e-5).x
+    best = minimize(lambda x: loss(x) / tied.sum(), line, bounds=bounds, tol=1e-6).x
     if not loss(line) - loss(best) > len(line) / 2 * np.log(tied.sum()):
         return None
     return np.array([knots, shifts(best)])
