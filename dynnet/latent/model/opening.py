@@ -51,7 +51,8 @@ def earlier_covariates(panel: Snapshots, wave: Any, source: Any, target: Any) ->
     nodes = np.arange(panel.n_nodes)
     centre = panel.covariates(observed[0], nodes, np.roll(nodes, 1)).mean(axis=0)
     has_past = ~without_past(panel, wave, source, target)
-    return (panel.covariates(before, source, target) - centre) * has_past[..., None]
+    centred: Floats = panel.covariates(before, source, target) - centre
+    return np.where(has_past[..., None], centred, 0)
 
 # %% ../../../nbs/latent/model/opening.ipynb #f66ac56c
 def for_changes(
@@ -71,9 +72,11 @@ def for_changes(
         later = as_predictor(panel.lookup(after, *panel.ties[rows, 1:].T))
         change = later - as_predictor(panel.values[rows])
         squares.append(change[~np.isnan(change)] ** 2)
-    if not sum(map(np.count_nonzero, squares)):
+    if not sum(map(len, squares)):
         return priors
-    share = min(float(np.concatenate(squares).mean()), 1)
+    share = float(
+        np.concatenate(squares).mean().clip(1e-8, 1)
+    )  # within single precision
     return replace(priors, variance_scale=share * priors.variance_scale)
 
 # %% ../../../nbs/latent/model/opening.ipynb #d796b64a
@@ -109,4 +112,4 @@ def split_density(
     )
     for k in range(count):
         residual[places[k]] = few[3, k]
-    return total
+    return float(total)

@@ -7,6 +7,8 @@ __all__ = ['find_movers']
 from collections.abc import Iterator
 from itertools import combinations, pairwise
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy.special import chdtr
@@ -51,7 +53,7 @@ def _displacements(before: Floats, after: Floats) -> dict[str, Floats]:
 
 def _comparisons(
     aligned: Floats, panel: Snapshots
-) -> Iterator[tuple[int, int, Floats, Floats]]:
+) -> Iterator[tuple[Any, Any, Floats, Floats]]:
     """Yield two waves, each with the (draw, node, dim) places that stand for it."""
     waves = np.flatnonzero(panel.n_dyads)
     spaced = np.unique(

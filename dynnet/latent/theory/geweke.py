@@ -36,7 +36,7 @@ def _draw_variances(terms: Terms, priors: Priors, rng: np.random.Generator) -> F
         [priors.variance_scale, ARRIVAL_SCALE], [terms.n_dims + 4, 2 * terms.opening]
     )
     while True:
-        variances = scales / rng.gamma(priors.variance_shape, size=len(scales))
+        variances: Floats = scales / rng.gamma(priors.variance_shape, size=len(scales))
         squares = terms.n_dims * np.log(variances[: terms.n_dims]).var()
         if not precision or rng.exponential() > precision * squares / 2:
             return variances
