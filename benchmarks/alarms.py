@@ -4,8 +4,7 @@ The default model is fitted up to each of three days, and judges the next 28, wh
 hold no long holiday. A day is outside the 95% band if its p-value is below 0.05. The
 burst is 200 further mails within one working hour of the 15th day, between two people
 of middling activity. Its rank is by p-value, among all pairs and among all hours. The
-alarms are the other hours with a q-value below 0.05; many hold a mail to many people,
-which the model takes for separate events.
+alarms are the other hours with a q-value below 0.05.
 """
 
 from pathlib import Path

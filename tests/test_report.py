@@ -277,7 +277,7 @@ def test_the_backtest_keeps_clear_of_a_silence_and_says_so(tmp_path, monkeypatch
     text = read_report(model, events, tmp_path).get_text()
     assert "silent for 1,501 time units, and 99 time units of data follow" in text
     assert "last 200 time units before the record falls silent" in text
-    assert "events, and there were 200." in text
+    assert "events, and there were 200." in text and "have been 100 in all" in text
 
 
 def test_two_threads_write_the_same_report_and_leave_matplotlib_alone(tmp_path):

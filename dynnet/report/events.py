@@ -279,7 +279,12 @@ def _coming(
     )
     if len(earlier) > 1:
         text += f" The last {len(earlier)} such periods on record had between "
-        text += f"{earlier.min():,} and {earlier.max():,} events."
+        text += f"{earlier.min():,} and {earlier.max():,} events"
+        if (stop := edges[-1, 1]) < events.end:
+            text += ", but they precede the silence. Since then there have been "
+            text += f"{np.count_nonzero(events.time > stop):,} in all, so this "
+            text += "forecast is less sure than the test below suggests"
+        text += "."
     return f"{text} {outlook.likeliest()}"
 
 

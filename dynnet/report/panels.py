@@ -82,21 +82,20 @@ def _steadiness(panel: Snapshots) -> str:
 
 
 def _found(model: LatentSpaceVAR, roster: Roster, labels: Ints, movers: Ints) -> str:
-    groups = "The nodes fall into no clear groups."
+    best = "are the best connected" if _has_ties(model) else "have the highest values"
+    groups = f"There are no clear groups. {roster.busiest(roster.order)} {best}."
     if np.ptp(labels[labels >= 0]):
         groups = f"In the last wave there are {describe_groups(labels)}. "
         groups += name_groups(roster, labels)
-    busiest, moved = roster.busiest(roster.order), ""
+    moved = ""
     if model.panel_.n_waves > 1:
         moved = "No node clearly changed its place in the network."
     if len(movers):
         among = "among them " if len(movers) > 3 else ""
         moved = f"{counted(len(movers), 'node')} clearly changed place in the network: "
         moved += f"{among}{listed(roster.names[movers[:3]])}."
-    if not _has_ties(model):
-        return f"{groups} {busiest} have the highest values overall. {moved}"
-    steady = _steadiness(_ties(model))
-    return f"{groups} {busiest} are the best connected. {steady} {moved}"
+    steady = _steadiness(_ties(model)) if _has_ties(model) else ""
+    return " ".join(filter(None, [groups, steady, moved]))
 
 
 def _add_groups(page: Page, roster: Roster, labels: Ints, movers: pd.DataFrame) -> None:

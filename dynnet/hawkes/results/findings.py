@@ -125,9 +125,11 @@ def describe_silences(silences: Floats, clock: Clock) -> Iterator[str]:
     """Yield a sentence for each silence."""
     style = "%Y-%m-%d %H:%M" if clock.dated else ",.10g"
     for begin, end in silences:
+        when = f"from {clock.to_time(begin):{style}} to {clock.to_time(end):{style}}"
+        if clock.unit is not None and clock.origin == 0 and begin > 0:
+            when = f"starting {clock.describe(begin)} after time 0"
         yield (
-            f"Nothing was recorded for {clock.describe(end - begin)}, from "
-            f"{clock.to_time(begin):{style}} to {clock.to_time(end):{style}}. The fit "
+            f"Nothing was recorded for {clock.describe(end - begin)}, {when}. The fit "
             "takes this silence for a gap in the record."
         )
 

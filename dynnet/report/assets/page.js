@@ -73,6 +73,9 @@ function names(nodes, place) {
   });
 }
 
+// Preact skips a part that it has seen, so typing a name does not redraw every dot.
+let drawn = {};
+
 function NodeMap() {
   const { times, places, ties, colours } = data.map;
   const { wave } = state;
@@ -81,12 +84,12 @@ function NodeMap() {
   const chosen = state.chosen && places[wave][state.node] ? [state.node] : [];
   const others = here.filter((node) => node !== chosen[0]);
   const radius = Math.max(1, Math.min(4.5, 40 / Math.sqrt(here.length)));
-  const dot = (node) => {
+  const dot = (node, special) => {
     const [cx, cy] = place(node);
-    const special = node === chosen[0];
     return h("a", { href: `#node-${node}`, tabindex: -1, class: `g${colours[wave][node]}${special ? " chosen" : ""}` },
       h("circle", { cx, cy, r: special ? 6 : radius }, h("title", null, data.names[node])));
   };
+  if (drawn.wave !== wave) drawn = { wave, dots: h("g", null, here.map((node) => dot(node, false))) };
   const step = (label, by) =>
     h("button", { disabled: !(wave + by in times), onClick: () => update({ wave: wave + by }) }, label);
   return [
@@ -98,7 +101,8 @@ function NodeMap() {
       step("Later", 1)),
     h("svg", { viewBox: `0 0 ${SIDE} ${SIDE}`, role: "img", "aria-label": `The map. ${times[wave]}` },
       h("path", { d: ties[wave].map(([i, j]) => `M${place(i)}L${place(j)}`).join("") }),
-      [...others, ...chosen].map(dot),
+      drawn.dots,
+      chosen.map((node) => dot(node, true)),
       names([...chosen, ...others.slice(0, here.length > 5 * MOST_NAMES ? 0 : MOST_NAMES)], place)),
   ];
 }
