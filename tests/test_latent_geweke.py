@@ -10,6 +10,7 @@ CASES = {
     "independent": ({}, Terms(dynamics="independent")),
     "one dimension": ({}, Terms(n_dims=1)),
     "three dimensions": ({}, Terms(n_dims=3)),
+    "a wider map with a term": ({}, Terms(n_dims=4, sociality=True)),
     "sociality": ({}, Terms(sociality=True)),
     "memory": ({}, Terms(memory=True)),
     "wave effects": ({}, Terms(wave_effects=True)),

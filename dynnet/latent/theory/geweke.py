@@ -39,7 +39,7 @@ def _draw_variances(terms: Terms, priors: Priors, rng: np.random.Generator) -> F
         variances: Floats = scales / rng.gamma(priors.variance_shape, size=len(scales))
         squares = terms.n_dims * np.log(variances[: terms.n_dims]).var()
         if not precision or rng.exponential() > precision * squares / 2:
-            return variances
+            return np.asarray(variances)
 
 
 def _draw_transition(terms: Terms, priors: Priors, rng: np.random.Generator) -> Floats:
@@ -62,7 +62,8 @@ def _draw_dynamics(
         transition = _draw_transition(terms, priors, rng)
         if not (weight := terms.map_weight(priors)):
             return transition, variances
-        spreads = stationary_cov(transition, np.diag(variances[:-4])).diagonal()
+        innovation_cov = np.diag(variances[: terms.n_dims])
+        spreads = stationary_cov(transition, innovation_cov).diagonal()
         x = (spreads.mean() / priors.map_variance) ** 2
         if rng.random() < (x * np.exp(1 - x)) ** weight:
             return transition, variances
@@ -79,8 +80,8 @@ def draw_from_prior(model: Posterior, rng: np.random.Generator) -> Floats:
     """
     panel, terms, priors = model.panel, model.terms, model.priors
     transition, variances = _draw_dynamics(terms, priors, rng)
-    innovation, (start, waves, senders, receivers) = variances[:-4], variances[-4:]
     eye = np.eye(terms.n_dims)
+    innovation, (start, waves, senders, receivers, *_) = np.split(variances, [len(eye)])
     start_cov = start * eye
     if terms.dynamics != "random_walk":
         start_cov = stationary_cov(transition, innovation * eye)
