@@ -6,30 +6,31 @@ over five seeds. Infomap and Leiden (modularity) are igraph's, run on log(1 + co
 and their figure is the mean over five seeds. The labels do not depend on the terms of
 the intensity, so all but the timed fit call the search alone.
 
-The rule was first settled on simulated networks, the primary school and workplace 2013.
-That version gave 1.00 on the high school, 0.77 on workplace 2015 and 0.26 on the
-hospital, and two seeds agreed at 0.89 on email-Eu. The discount for bursts and the
-joining of blocks and of roles were then revised with the last three in view. So only
-the high school is a test on unseen data.
+The rule was settled on simulated networks, the primary school and workplace 2013. Its
+first version gave 1.00 on the high school, 0.77 on workplace 2015 and 0.26 on the
+hospital. The discount for bursts, the recutting of communities and the vote were then
+revised with workplace 2015, the hospital and email-Eu in view. So only the high school
+is a test on unseen data.
 
 Simulated networks: the share of 40 runs that find the true K. The paper's settings have
-150 nodes. Times are CPU seconds over all threads, once compiled.
+150 nodes. Times are taken once compiled; the whole fit's is on the wall clock.
 """
 
 import random
 from collections.abc import Callable
 from functools import partial
-from itertools import combinations
+from itertools import combinations, product
 from pathlib import Path
 from typing import Any
 
+import joblib
 import numpy as np
 import pandas as pd
 from sklearn.metrics import adjusted_rand_score
 
 import dynnet as dn
 from benchmarks.measure import timed
-from dynnet.checks.hawkes.planted import planted_network
+from dynnet.checks.hawkes.planted import in_shifts, planted_network, school
 from dynnet.hawkes.fit.communities import Communities, Request, find_communities
 
 # The folder, and the ARI to hold with K given.
@@ -126,11 +127,8 @@ def email_targets(path: Path, quick: bool) -> list[Target]:
     ]
     if not quick:
         dn.CommunityHawkes().fit(early)  # compile
-        for name, work in [("search", search), ("fit", dn.CommunityHawkes().fit)]:
-            seconds = timed(partial(work, events)).cpu_seconds
-            rows.append(
-                (f"email-Eu, whole {name}: CPU seconds", seconds, 10, "at most")
-            )
+        seconds = timed(partial(dn.CommunityHawkes().fit, events)).seconds
+        rows.append(("email-Eu, whole fit: seconds", seconds, 10, "at most"))
     return rows
 
 
@@ -157,18 +155,23 @@ SIMULATED: dict[str, Callable[..., tuple[dn.Events, Any]]] = {
     "No groups": partial(UNEVEN, [150], [[1]]),
     "No groups, unequal pairs": partial(UNEVEN, [150], [[2]], pair_spread=1.2),
     "Three groups and a mass mailing": with_mailing,
+    "Four classes with circles of friends": school,
+    "Two roles in shifts": partial(in_shifts, [24] * 2, 6 - 5.7 * np.eye(2)),
+    "Three roles in shifts": partial(in_shifts, [24] * 3, 6 - 5.7 * np.eye(3)),
 }
 
 
+def trial(name: str, seed: int) -> dict[str, Any]:
+    events, groups = SIMULATED[name](seed=seed)
+    labels = {"dynnet": search(events, seed).labels} | rivals(events, seed)
+    hits = {x: len(set(labels[x])) == len(set(groups)) for x in labels}
+    ari = adjusted_rand_score(groups, labels["dynnet"])
+    return {"network": name, **hits, "dynnet's ARI": ari}
+
+
 def simulated(seeds: range) -> pd.DataFrame:
-    rows = []
-    for name, draw in SIMULATED.items():
-        for seed in seeds:
-            events, groups = draw(seed=seed)
-            labels = {"dynnet": search(events, seed).labels} | rivals(events, seed)
-            hits = {x: len(set(labels[x])) == len(set(groups)) for x in labels}
-            ari = adjusted_rand_score(groups, labels["dynnet"])
-            rows.append({"network": name, **hits, "dynnet's ARI": ari})
+    tasks = (joblib.delayed(trial)(*task) for task in product(SIMULATED, seeds))
+    rows = joblib.Parallel(-1)(tasks)
     return pd.DataFrame(rows).groupby("network", sort=False).mean()
 
 

@@ -7,8 +7,11 @@ from sklearn.base import clone
 from sklearn.metrics import adjusted_rand_score
 
 import dynnet as dn
-from dynnet.checks.hawkes.planted import planted_network, school
+from dynnet.checks.hawkes.planted import in_shifts, planted_network, school
+from dynnet.hawkes.fit.blocks import Blocks
 from dynnet.hawkes.fit.communities import Request, find_communities
+from dynnet.hawkes.fit.pair_graph import PairGraph
+from dynnet.hawkes.fit.search import Search
 
 
 def found_in(events, **options):
@@ -89,18 +92,37 @@ def test_a_busy_pair_is_no_community(rate, seed):
     assert found_in(dn.Events(*rows, directed=events.directed)).size == 1
 
 
-def test_the_two_shifts_of_a_role_are_joined():
-    staff, patients = [[3, 1], [1, 3]], [[4, 1], [1, 4]]
-    rates = np.zeros((5, 5))
-    rates[:2, :2], rates[2:4, :2], rates[:2, 2:4], rates[4, 4] = (
-        staff,
-        patients,
-        patients,
-        5,
-    )
-    events, groups = planted_network([15] * 5, rates + 0.05)
-    assert found_in(events, criterion="icl").size == 5
-    assert len(set(found_in(events).labels[np.isin(groups, [2, 3])])) == 1
+ROLES = {
+    "buyers and sellers": (two_rates(2, 0.1, 2), False),
+    "three that avoid their own": (two_rates(3, 0.1, 2), False),
+    "a directed ring": (0.05 + np.roll(np.eye(3), 1, 1), True),
+}
+
+
+@pytest.mark.parametrize("name", ROLES)
+def test_roles_that_work_in_shifts_are_the_communities(name):
+    rates, directed = ROLES[name]
+    events, roles = in_shifts([24] * len(rates), 3 * rates, directed=directed)
+    found = found_in(events)
+    assert found.hierarchy[:, -1].max() + 1 > found.size == len(rates)
+    assert adjusted_rand_score(roles, found.labels) > 0.95
+
+
+def test_a_quick_search_does_not_take_strong_groups_for_bursts():
+    events, _ = planted_network([4] * 3, two_rates(3, 50, 10))
+    whole = Blocks.whole(PairGraph.of(dn.hawkes.group_by_pair(events)))
+    assert Search(whole, np.random.default_rng(0), thorough=False).best().size >= 3
+
+
+def test_a_start_from_the_truth_is_forgotten():
+    gaps = []
+    for seed in range(10):
+        truth = dn.hawkes.paper_setting("I", rng=seed)
+        events = dn.hawkes.simulate(truth, 200.0, seed)
+        ours, theirs = found_in(events, sizes=[3]), found_in(events, init=truth.labels)
+        scores = [adjusted_rand_score(truth.labels, x.labels) for x in (theirs, ours)]
+        gaps.append(scores[0] - scores[1])
+    assert abs(np.mean(gaps)) < 0.008
 
 
 def test_a_coarse_clock_hides_no_community():
@@ -212,8 +234,8 @@ def test_each_side_gets_its_own_communities(directed, sizes):
 def test_noise_between_two_periods_is_called_noise():
     seen, expected = [], []
     for seed in range(6):
-        events = dn.hawkes.simulate(dn.hawkes.paper_setting("I", rng=seed), 450, seed)
-        first, second = (fit(half, n_communities=3) for half in events.split(at=225))
+        events = dn.hawkes.simulate(dn.hawkes.paper_setting("I", rng=seed), 400, seed)
+        first, second = (fit(half, n_communities=3) for half in events.split(at=200))
         both = first.compare(second)
         seen.append([both.ari, len(both.moved)])
         expected.append([both.ari_by_noise, both.moved_by_noise])

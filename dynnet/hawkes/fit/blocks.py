@@ -6,17 +6,19 @@ __all__ = ['log_rising', 'weigh', 'Blocks']
 # %% ../../../nbs/hawkes/fit/blocks.ipynb #6cf31795
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import entr, polygamma, xlogy
 
 from ...core.compile import Floats, Ints, inlined, kernel
+from ...core.parallel import even_slices, map_chunks
 from ...core.vector_math import log64
 from .baselines import BaselineStrengths, Tally
 from .evidence import graph_evidence
 from .pair_graph import PairGraph
+from ..model.pairs import node_counts
 from ..model.parameters import community_totals
 
 _SAMPLE_PAIRS = 4000
@@ -67,12 +69,16 @@ def weigh(rates: Floats, counts: Floats, burst: float, occasions: Floats) -> flo
         rest += part * (chance - mean * log64(rates[pair]))
     return rest
 
-# %% ../../../nbs/hawkes/fit/blocks.ipynb #80c631fe
-def _fit_burst(rates: Floats, counts: Floats, total: float) -> tuple[float, float]:
-    """Return L, and the factor that it asks of rates which add up to `total`."""
-    some = slice(None, None, len(counts) // _SAMPLE_PAIRS + 1)
-    sample, seen = rates[some].copy(), counts[some].copy()
-    occasions, per_occasion = np.empty(len(seen)), counts.sum() / total
+# %% ../../../nbs/hawkes/fit/blocks.ipynb #9e6b31d2
+def _sample(graph: PairGraph) -> slice:
+    return slice(None, None, len(graph.counts) // _SAMPLE_PAIRS + 1)
+
+
+def _fit_burst(blocks: "Blocks", sample: Floats) -> tuple[float, float]:
+    """Return L, and the factor that it asks of the rates, from those of `_sample`."""
+    counts, occasions = blocks.graph.counts, np.empty(len(sample))
+    seen = counts[_sample(blocks.graph)].copy()
+    per_occasion = counts.sum() / blocks.occasions.sum()
 
     def loss(log_burst: float) -> float:
         burst = math.exp(log_burst)
@@ -84,19 +90,7 @@ def _fit_burst(rates: Floats, counts: Floats, total: float) -> tuple[float, floa
     burst = math.exp(minimize_scalar(loss, bounds=(-5, 3), options={"xatol": 0.01}).x)
     return burst, per_occasion * burst / math.expm1(burst)
 
-# %% ../../../nbs/hawkes/fit/blocks.ipynb #552b2fef
-@kernel
-def _add_up(
-    ends: tuple[Ints, Ints], weights: Floats, labels: Ints, counts: Floats
-) -> None:
-    roles = weights.shape[1]
-    for pair in range(len(weights)):
-        i, j = ends[0][pair], ends[1][pair]
-        for role in range(roles):
-            counts[i, role, labels[j]] += weights[pair, role]
-            counts[j, roles - 1 - role, labels[i]] += weights[pair, role]
-
-
+# %% ../../../nbs/hawkes/fit/blocks.ipynb #b26eb8d3
 @kernel
 def _multiply(
     ends: tuple[Ints, Ints], table: Floats, labels: Ints, rates: Floats
@@ -124,12 +118,14 @@ def _dispersion(whole: "Blocks") -> float:
     total, roles = whole.tally.blocks.sum(), weights.shape[1]
     sent, received = whole.tally.degrees[:, [0, -1]].T / np.sqrt(total)
     ends = [(pairs.first, pairs.second), (pairs.second, pairs.first)][:roles]
-    rates = np.column_stack([sent[i] * received[j] for i, j in ends])
     squares = (sent @ sent) * (received @ received) - ((sent * received) ** 2).sum()
-    observed = (weights * (weights - 2 * rates)).sum() + squares * roles / 2
-    burst, scale = _fit_burst(rates.sum(axis=1), counts, float(weights.sum()))
-    some = slice(None, None, len(counts) // (2 * _SAMPLE_PAIRS) + 1)
-    shape, mean = scale * rates[some].sum(axis=1) / burst + 1e-12, whole.occasions[some]
+    observed = np.vdot(weights, weights) + squares * roles / 2
+    for role, (i, j) in enumerate(ends):
+        observed -= 2 * sent @ np.bincount(i, weights[:, role] * received[j], len(sent))
+    some = _sample(whole.graph)
+    rates = np.sum([sent[i[some]] * received[j[some]] for i, j in ends], axis=0)
+    burst, scale = _fit_burst(whole, rates)
+    shape, mean = scale * rates / burst + 1e-12, whole.occasions[some]
     doubt = mean - shape**2 * (polygamma(1, shape) - polygamma(1, shape + counts[some]))
     known = 1 - doubt[counts[some] > 1].sum() / mean.sum() / roles
     return max(float(observed / (known * weights.sum())), 1.0)
@@ -149,6 +145,8 @@ class Blocks:
         What `weigh` returned for these occasions.
     inherited : BaselineStrengths or None
         The priors of the labelling that this one came from, if they were estimated.
+    doubtful : integer array or None
+        The nodes that might still move, if the moves have come to rest.
 
     Examples
     --------
@@ -164,32 +162,35 @@ class Blocks:
     rest: float = 0.0
     dispersion: float = 1.0
     inherited: BaselineStrengths | None = None
+    doubtful: Ints | None = None
 
     @classmethod
     def whole(cls, graph: PairGraph) -> "Blocks":
         """Return one block, or one for each side of a two-mode network."""
         plain = cls(graph, graph.sides, graph.damped).reweighed()
-        return replace(plain, dispersion=_dispersion(plain)).reweighed()
+        if (dispersion := _dispersion(plain)) == 1:
+            return plain
+        return replace(plain, dispersion=dispersion).reweighed()
 
     def relabelled(self, labels: Ints) -> "Blocks":
         """Return other labels, numbered without holes, with the same occasions."""
         numbers = np.cumsum(np.bincount(labels) > 0, dtype=np.int32) - 1
         is_whole = self.size == self.graph.sides.max() + 1
         known = None if is_whole else self.guess
-        return replace(self, labels=numbers[labels], inherited=known)
+        return replace(self, labels=numbers[labels], inherited=known, doubtful=None)
 
     def reweighed(self) -> "Blocks":
         """Return the same labels, with the occasions that they imply."""
-        blocks, counts = self, self.graph.counts
+        blocks, parts = self, even_slices(len(self.occasions), 1 << 15)
         for _ in range(6):
-            rates, occasions = blocks._rates(), np.empty(len(counts))
-            burst, scale = _fit_burst(rates, counts, float(blocks.occasions.sum()))
-            rest = weigh(scale * rates, counts, burst, occasions)
-            occasions /= self.dispersion
-            rest = rest / self.dispersion + occasions.sum() * math.log(self.dispersion)
-            change = abs(occasions - blocks.occasions).sum() / occasions.sum()
+            table, occasions = blocks._popularities(), np.empty(len(self.occasions))
+            burst, scale = _fit_burst(blocks, self._rates(table, _sample(self.graph)))
+            fill = partial(blocks._weigh, math.sqrt(scale) * table, burst, occasions)
+            sums = map_chunks(fill, parts, self.graph.pairs.n_jobs)
+            rest, change, total = np.sum(sums, axis=0)
+            rest = rest / self.dispersion + total * math.log(self.dispersion)
             blocks = replace(self, occasions=occasions, rest=rest, inherited=self.guess)
-            if change < 0.02:
+            if change < 0.02 * total:
                 break
         return blocks
 
@@ -208,9 +209,7 @@ class Blocks:
     @property
     def weights(self) -> Floats:
         """The occasions of each pair in each direction."""
-        if self.graph.directions.shape[1] == 1:
-            return self.occasions[:, None]
-        return self.graph.directions * self.occasions[:, None]
+        return self.graph.by_direction(self.occasions)
 
     @property
     def tally(self) -> Tally:
@@ -244,14 +243,13 @@ class Blocks:
 
     @cached_property
     def _counted(self) -> tuple[Tally, Floats]:
-        pairs, weights = self.graph.pairs, self.weights
-        counts = np.zeros((pairs.n_nodes, weights.shape[1], self.size))
-        _add_up((pairs.first, pairs.second), weights, self.labels, counts)
+        pairs = self.graph.pairs
+        counts = node_counts(pairs, self.weights, self.labels, self.size, pairs.n_jobs)
         loops = _self_pairs(counts, self.labels)
         return Tally.with_loops(counts, loops, self.labels), loops
 
-    def _rates(self) -> Floats:
-        tally, pairs, strength = self.tally, self.graph.pairs, self.guess.shares
+    def _popularities(self) -> Floats:
+        tally, strength = self.tally, self.guess.shares
         uniform = self.graph.baseline == "block"
         degrees = tally.typical_degrees(uniform) if uniform else tally.degrees
         table = strength * tally.shares(self.guess.blocks)[self.labels] + tally.counts
@@ -259,6 +257,20 @@ class Blocks:
         for popularity in table.swapaxes(0, 1):
             totals = community_totals(self.labels, popularity)
             popularity /= np.sqrt(totals + 1e-12)[self.labels]
-        rates = np.empty(len(pairs.first))
-        _multiply((pairs.first, pairs.second), table, self.labels, rates)
+        return np.asarray(table)
+
+    def _rates(self, table: Floats, part: slice) -> Floats:
+        ends = self.graph.pairs.first[part], self.graph.pairs.second[part]
+        first, second = map(np.ascontiguousarray, ends)
+        rates = np.empty(len(first))
+        _multiply((first, second), table, self.labels, rates)
         return rates
+
+    def _weigh(
+        self, table: Floats, burst: float, into: Floats, part: slice
+    ) -> tuple[float, float, float]:
+        """Fill in new occasions; return their `rest`, their change and their sum."""
+        rates, new = self._rates(table, part), into[part]
+        rest = weigh(rates, self.graph.counts[part], burst, new)
+        new /= self.dispersion
+        return rest, abs(new - self.occasions[part]).sum(), new.sum()

@@ -15,20 +15,14 @@ import pandas as pd
 from ...core.compile import Bools, Floats, Ints
 from ...core.parallel import map_tasks
 from .blocks import Blocks
-from dynnet.hawkes.fit.cohesion import (
-    Grouping,
-    as_found,
-    named,
-    with_roles_joined,
-    without_loners,
-)
+from .cohesion import at_home, cohesive, keeps_evidence, without_loners
 from dynnet.hawkes.fit.consensus import (
     agreements,
     tree_levels,
     vote,
     without_remnants,
 )
-from .labels import move_nodes
+from .labels import label_probabilities, move_nodes
 from .pair_graph import PairGraph
 from .search import MAX_COMMUNITIES, Search
 from .selection import Row, choose_size
@@ -36,8 +30,9 @@ from ..model.pairs import Pairs
 from ..published.ssc import ssc_labels
 
 Judge = Callable[[Ints], Row]
-_MANY_PAIRS = 50_000
-_WORK = 600_000
+_WORK = 600_000  # pairs and popularities, over all searches
+_CLEAR_LEAD = 20.0  # in evidence, of the best size over the next
+_THREADED_PAIRS = 5000  # on a smaller graph, threads mostly wait for each other
 
 # %% ../../../nbs/hawkes/fit/communities.ipynb #048aa56d
 @dataclass(frozen=True, eq=False)
@@ -115,27 +110,32 @@ class Communities:
         table = pd.DataFrame.from_dict(self.rows, "index")[list(fullest)].sort_index()
         return table.rename_axis("n_communities")
 
-# %% ../../../nbs/hawkes/fit/communities.ipynb #9447c1c4
+# %% ../../../nbs/hawkes/fit/communities.ipynb #b2d4b659
 class _Outcome(NamedTuple):
     membership: Floats
-    finest: Ints
+    finest: Blocks
     evidence: dict[int, float]
+
+    @property
+    def lead(self) -> float:
+        second, first = sorted([-np.inf, *self.evidence.values()])[-2:]
+        return first - second
 
 
 def _search(
     whole: Blocks, request: Request, thorough: bool, rng: np.random.Generator
 ) -> _Outcome:
     search, size = Search(whole, rng, thorough), request.sizes and request.sizes[0]
-    if request.criterion != "auto":
-        found = as_found(search.of_size(size) if size else search.best(), rng)
-        return _Outcome(found.membership, found.blocks.labels, search.evidence)
-    fine = without_loners(search.best())
-    start = rival = with_roles_joined(fine, whole)
-    if size and size != start.size:
-        rival = search.of_size(size)
-        start = start if start.size > size else rival
-    found = named(start, rival, search, size or None)
-    return _Outcome(found.membership, fine.labels, search.evidence)
+    if request.criterion == "auto":
+        fine = without_loners(search.best())
+        rival = search.of_size(size) if size and size != fine.size else fine
+        found = cohesive(fine, search, size or None)
+    else:
+        fine = rival = search.of_size(size) if size else search.best()
+        found = None
+    if found is None or not keeps_evidence(found, rival, whole):
+        found = label_probabilities(rival, whole, rng)
+    return _Outcome(found, fine, search.evidence)
 
 # %% ../../../nbs/hawkes/fit/communities.ipynb #e93a27e0
 def _agree(outcomes: Sequence[_Outcome]) -> Floats:
@@ -146,18 +146,18 @@ def _searches(
     whole: Blocks, request: Request, done: Callable[[], object]
 ) -> list[_Outcome]:
     rng, n_pairs = np.random.default_rng(request.seed), len(whole.occasions)
-    small = n_pairs < _MANY_PAIRS
-    # On a tiny graph, threads would mostly wait for each other.
-    n_jobs = request.n_jobs if n_pairs > _MANY_PAIRS // 10 else 1
+    n_jobs = request.n_jobs if n_pairs > _THREADED_PAIRS else 1
 
     def run(count: int, thorough: bool) -> list[_Outcome]:
         task = partial(_search, whole, request, thorough)
         return map_tasks(task, rng.spawn(count), n_jobs, done)
 
-    outcomes = run(2, thorough=small)
-    if not small:
-        return outcomes if _agree(outcomes).mean() > 0.99 else run(2, thorough=True)
-    work = n_pairs + len(whole.labels) * (outcomes[0].finest.max() + 1)
+    outcomes = run(2, thorough=False)
+    agreement = min(*agreements([x.finest.labels for x in outcomes]), *_agree(outcomes))
+    if agreement > 0.99 and min(x.lead for x in outcomes) > _CLEAR_LEAD:
+        return outcomes
+    outcomes = run(2, thorough=True)
+    work = n_pairs + len(whole.labels) * outcomes[0].finest.size
     # The rule has more to decide than a criterion has, so it takes more to agree.
     enough = 4 if request.criterion == "auto" else 2
     while len(outcomes) < 8 and 2 * len(outcomes) * work < _WORK:
@@ -175,21 +175,26 @@ def _with_newcomers(graph: PairGraph, given: Ints) -> Ints:
     return np.where(given < 0, nearest, given)
 
 
+def _is_joined(blocks: Blocks, whole: Blocks, rng: np.random.Generator) -> bool:
+    if blocks.size == 1 or blocks.sides.any():
+        return False
+    return Search(whole, rng).best().size > blocks.size
+
+
 def _from_labels(whole: Blocks, given: Ints, request: Request) -> _Outcome:
     rng = np.random.default_rng(request.seed)
     blocks = whole.relabelled(_with_newcomers(whole.graph, given)).reweighed()
-    if (given < 0).any():
-        found = as_found(blocks, rng, np.flatnonzero(given < 0))
-        blocks = found.blocks.reweighed()
-    else:
-        found = Grouping(blocks, np.eye(blocks.size)[blocks.labels])
+    membership = label_probabilities(blocks, whole, rng, np.flatnonzero(given < 0))
     if request.move_labels:
-        rival = move_nodes(blocks, rng)[0].reweighed()
-        choices = [as_found(rival, rng)]
-        if request.criterion == "auto":
-            choices.append(named(blocks, rival, Search(whole, rng), is_joined=True))
-        found = min(choices, key=lambda x: np.sum(x.blocks.labels != blocks.labels))
-    return _Outcome(found.membership, found.blocks.labels, {})
+        start = membership.argmax(axis=1)
+        rival = move_nodes(blocks.relabelled(start), rng)[0].reweighed()
+        choices = [label_probabilities(rival, whole, rng)]
+        if request.criterion == "auto" and _is_joined(rival, whole, rng):
+            home = at_home(blocks, start)
+            if keeps_evidence(home, rival, whole):
+                choices.append(home)
+        membership = min(choices, key=lambda x: np.sum(x.argmax(axis=1) != start))
+    return _Outcome(membership, blocks, {})
 
 
 def _from_start(whole: Blocks, request: Request, size: int) -> _Outcome:
@@ -199,8 +204,8 @@ def _from_start(whole: Blocks, request: Request, size: int) -> _Outcome:
     else:
         labels = ssc_labels(pairs.matrix(pairs.counts), size, rng)
         blocks = move_nodes(whole.relabelled(labels), rng)[0].reweighed()
-    found = as_found(blocks, rng)
-    return _Outcome(found.membership, found.blocks.labels, {size: blocks.evidence})
+    membership = label_probabilities(blocks, whole, rng)
+    return _Outcome(membership, blocks, {size: blocks.evidence})
 
 # %% ../../../nbs/hawkes/fit/communities.ipynb #da3e34b5
 def by_size(labels: Ints) -> Ints:
@@ -215,9 +220,9 @@ def by_size(labels: Ints) -> Ints:
     return np.asarray(numbers[np.lexsort((first, -sizes))])
 
 
-def _elect(whole: Blocks, outcomes: Sequence[_Outcome], fixed: bool) -> Floats:
-    memberships = [outcome.membership for outcome in outcomes]
-    central = memberships[int(_agree(outcomes).argmax())]
+def _elect(
+    whole: Blocks, memberships: list[Floats], central: Floats, fixed: bool
+) -> Floats:
     names = whole.relabelled(central.argmax(axis=1))
     membership = vote(
         memberships, names.labels, fixed and names.size == central.shape[1]
@@ -231,7 +236,12 @@ def _elect(whole: Blocks, outcomes: Sequence[_Outcome], fixed: bool) -> Floats:
 def _conclude(
     whole: Blocks, outcomes: Sequence[_Outcome], fixed: bool, given: Ints | None = None
 ) -> Communities:
-    membership, agreement = _elect(whole, outcomes, fixed), _agree(outcomes)
+    best = max(outcome.finest.evidence for outcome in outcomes)
+    least = best - abs(best - whole.evidence) / 10
+    voters = [outcome for outcome in outcomes if outcome.finest.evidence >= least]
+    central = voters[int(_agree(voters).argmax())]
+    memberships = [voter.membership for voter in voters]
+    membership = _elect(whole, memberships, central.membership, fixed)
     if given is None:
         membership = membership[:, by_size(membership.argmax(axis=1))]
     else:
@@ -240,9 +250,10 @@ def _conclude(
         matched = vote([membership], np.searchsorted(numbers, start), one_to_one=True)
         membership = matched @ np.eye(numbers[-1] + 1)[numbers]
     labels = membership.argmax(axis=1).astype(np.int32)
-    blocks = whole.relabelled(labels).reweighed()
-    finest = blocks.relabelled(outcomes[int(agreement.argmax())].finest)
-    levels = tree_levels(blocks.labels, finest)
+    blocks = central.finest
+    if agreements([labels, blocks.labels])[0] < 1:
+        blocks = whole.relabelled(labels).reweighed()
+    levels = tree_levels(whole.relabelled(labels).labels, central.finest)
     for level in levels.T:
         is_chosen = level.max() + 1 == blocks.size
         level[:] = labels if is_chosen else np.argsort(by_size(level))[level]
@@ -251,7 +262,7 @@ def _conclude(
     evidence = {} if fixed else evidence
     evidence[membership.shape[1]] = blocks.evidence
     rows = {size: {"icl": -2 * value} for size, value in sorted(evidence.items())}
-    stability = float(agreement.mean()) if len(outcomes) > 1 else np.nan
+    stability = float(_agree(outcomes).mean()) if len(outcomes) > 1 else np.nan
     return Communities(labels, labels >= 0, membership, levels, stability, rows)
 
 

@@ -15,7 +15,13 @@ from ...core.compile import Floats, Ints
 from .blocks import Blocks
 from .search import merger_costs
 
-# %% ../../../nbs/hawkes/fit/consensus.ipynb #1a0263c0
+# %% ../../../nbs/hawkes/fit/consensus.ipynb #11705e4e
+def _overlap(labels: Ints, other: Ints) -> Ints:
+    table = np.zeros((labels.max() + 1, other.max() + 1), int)
+    np.add.at(table, (labels, other), 1)
+    return table
+
+
 def agreements(labellings: Sequence[Ints]) -> Floats:
     """Return each labelling's mean adjusted Rand index with the others.
 
@@ -27,15 +33,12 @@ def agreements(labellings: Sequence[Ints]) -> Floats:
     from sklearn.metrics import adjusted_rand_score
 
     totals = np.zeros(len(labellings))
-    for a, b in combinations(range(len(labellings)), 2):
-        totals[[a, b]] += adjusted_rand_score(labellings[a], labellings[b])
+    for (a, one), (b, other) in combinations(enumerate(labellings), 2):
+        same = (
+            np.count_nonzero(_overlap(one, other)) == one.max() + 1 == other.max() + 1
+        )
+        totals[[a, b]] += 1 if same else adjusted_rand_score(one, other)
     return totals / (len(totals) - 1) if len(totals) > 1 else np.ones(1)
-
-
-def _overlap(labels: Ints, other: Ints) -> Ints:
-    table = np.zeros((labels.max() + 1, other.max() + 1), int)
-    np.add.at(table, (labels, other), 1)
-    return table
 
 
 def vote(memberships: Sequence[Floats], named: Ints, one_to_one: bool) -> Floats:

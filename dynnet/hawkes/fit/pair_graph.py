@@ -5,13 +5,14 @@ __all__ = ['PairGraph']
 
 # %% ../../../nbs/hawkes/fit/pair_graph.ipynb #75a94640
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
 from ...core.compile import Bools, Floats, Ints, kernel
+from ...core.parallel import even_slices, map_chunks
 from ..model.pairs import Pairs
 
 _SHORT = 0.3
@@ -45,55 +46,71 @@ def _mailing_weights(pairs: Pairs) -> Floats:
     usual = np.searchsorted(instants, 0.9 * instants[-1])
     return np.asarray(np.minimum(usual / company, 1))
 
-# %% ../../../nbs/hawkes/fit/pair_graph.ipynb #2f7a2b62
+# %% ../../../nbs/hawkes/fit/pair_graph.ipynb #c333dd6e
 @kernel
-def _mark_short(offsets: Ints, time: Floats, span: float, short: Bools) -> None:
+def _add_events(
+    events: tuple[Ints, Floats, Ints],
+    weights: Floats,
+    rho: float,
+    limit: float,
+    into: Floats,
+) -> int:
+    """Fill in what `_count` returns, and return the number of short gaps."""
+    (offsets, time, direction), n_short = events, 0
     for pair in range(len(offsets) - 1):
-        limit = _SHORT * span / (offsets[pair + 1] - offsets[pair])
-        for event in range(offsets[pair] + 1, offsets[pair + 1]):
-            short[event] = time[event] - time[event - 1] <= limit
+        low, high, total, backwards = offsets[pair], offsets[pair + 1], 0.0, 0.0
+        for event in range(low, high):
+            gap = time[event] - time[event - 1]
+            short = (event > low) & (gap * (high - low) <= limit)
+            weight = (rho if short else 1.0) * (weights[event] if len(weights) else 1.0)
+            total, backwards = total + weight, backwards + weight * direction[event]
+            n_short += short
+        into[pair, 0], into[pair, 1] = total, min(backwards / total, 1.0)
+    return n_short
 
 
-def _burst_weights(pairs: Pairs) -> Floats:
-    short, span = np.zeros(len(pairs.time), bool), float(np.diff(pairs.windows).sum())
-    _mark_short(pairs.offsets, pairs.time, span, short)
+def _worth_of_short(pairs: Pairs, n_short: int) -> float:
     frequency = np.bincount(pairs.counts)[1:]
     count = np.arange(1, len(frequency) + 1)
     gaps = frequency * (count - 1)
-    seen, by_chance = short.sum() + 1, gaps @ (1 - (1 - _SHORT / count) ** count) + 1
-    odds = [x / (gaps.sum() + 2 - x) for x in (by_chance, seen)]
-    return np.where(short, min(odds[0] / odds[1], 1), 1)
+    by_chance = gaps @ (1 - (1 - _SHORT / count) ** count)
+    odds = [(x + 1) / (gaps.sum() + 1 - x) for x in (by_chance, n_short)]
+    return float(min(odds[0] / odds[1], 1))
 
 
-def _count(pairs: Pairs) -> tuple[Floats, Floats]:
-    """Return each pair's weighted events, and those from its second node."""
-    if np.diff(np.sort(pairs.time)).all():
-        weights = _burst_weights(pairs)
-    else:
+def _count(pairs: Pairs) -> Floats:
+    """Return each pair's weighted events, and the share from its second node."""
+    times, weights = np.sort(pairs.time), np.empty(0)
+    if (times[1:] == times[:-1]).any():
         pairs = pairs.without_repeats()
-        weights = _burst_weights(pairs) * _mailing_weights(pairs)
-    begins = pairs.offsets[:-1]
-    counts = np.add.reduceat(weights, begins)
-    if not pairs.directed:
-        return counts, np.zeros(len(counts))
-    return counts, np.add.reduceat(pairs.direction * weights, begins)
+        weights = _mailing_weights(pairs)
+    limit = _SHORT * float(np.diff(pairs.windows).sum())
+    counts, parts = (
+        np.empty((len(pairs.first), 2)),
+        even_slices(len(pairs.first), 1 << 15),
+    )
 
-# %% ../../../nbs/hawkes/fit/pair_graph.ipynb #5d0e631e
+    def add(rho: float, part: slice) -> int:
+        events = pairs.offsets[part.start : part.stop + 1], pairs.time, pairs.direction
+        return _add_events(events, weights, rho, limit, counts[part])
+
+    n_short = sum(map_chunks(partial(add, 1.0), parts, pairs.n_jobs))
+    map_chunks(partial(add, _worth_of_short(pairs, n_short)), parts, pairs.n_jobs)
+    return counts.T
+
+# %% ../../../nbs/hawkes/fit/pair_graph.ipynb #61277710
 @kernel
-def _second_largest(first: Ints, second: Ints, counts: Floats, n_nodes: int) -> Floats:
+def _capped(first: Ints, second: Ints, counts: Floats, n_nodes: int) -> Floats:
     largest, runner_up = np.zeros(n_nodes), np.ones(n_nodes)
     for pair, count in enumerate(counts):
         for node in first[pair], second[pair]:
             runner_up[node] = max(runner_up[node], min(count, largest[node]))
             largest[node] = max(largest[node], count)
-    return runner_up
-
-
-def _capped(pairs: Pairs, counts: Floats) -> Floats:
-    most = 2 * _second_largest(pairs.first, pairs.second, counts, pairs.n_nodes)
-    return np.asarray(
-        counts.clip(max=np.maximum(most[pairs.first], most[pairs.second]))
-    )
+    capped = np.empty(len(counts))
+    for pair, count in enumerate(counts):
+        most = 2 * max(runner_up[first[pair]], runner_up[second[pair]])
+        capped[pair] = min(count, most)
+    return capped
 
 # %% ../../../nbs/hawkes/fit/pair_graph.ipynb #f0221888
 @dataclass(frozen=True, eq=False)
@@ -132,19 +149,30 @@ class PairGraph:
         cls, pairs: Pairs, is_target: Bools | None = None, baseline: str = "popularity"
     ) -> Self:
         """Count the events of each pair."""
-        counts, backwards = _count(pairs)
+        counts, back = _count(pairs)
         sides = np.zeros(pairs.n_nodes, np.int32)
-        back: Floats = backwards / counts
         if is_target is not None:
             sides, back = is_target.astype(np.int32), 1.0 * is_target[pairs.first]
-        roles = 2 if pairs.directed or is_target is not None else 1
-        directions = np.column_stack([1 - back, back][:roles])
-        return cls(pairs, _capped(pairs, counts), directions, sides, baseline)
+        directions: Floats = np.broadcast_to(1.0, (len(counts), 1))
+        if pairs.directed or is_target is not None:
+            directions = np.column_stack([1 - back, back])
+        capped = _capped(pairs.first, pairs.second, counts, pairs.n_nodes)
+        return cls(pairs, capped, directions, sides, baseline)
 
     @cached_property
     def damped(self) -> Floats:
         """The square roots of the counts, which a busy pair cannot dominate."""
         return np.asarray(np.minimum(self.counts, np.sqrt(self.counts)))
+
+    @cached_property
+    def ties(self) -> Floats:
+        """`damped`, divided between the directions."""
+        return self.by_direction(self.damped)
+
+    def by_direction(self, values: Floats) -> Floats:
+        """Divide a value for each pair between its directions."""
+        one = self.directions.shape[1] == 1
+        return values[:, None] if one else self.directions * values[:, None]
 
     @cached_property
     def is_hub(self) -> Bools:

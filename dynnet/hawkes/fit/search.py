@@ -135,9 +135,11 @@ class Search:
             size = min(size + 1 if careful else 2 * size, self.largest)
             rung = self._start(size)
             falls = 0 if rung is self._best else falls + 1
-            if falls > (size <= _FEW) or size == self.largest:
+            is_last = falls > (size <= _FEW) or size == self.largest
+            if is_last or (size > _FEW and merger_costs(rung).min() < 1):
                 self._descend(rung, self._best.size)
-                break
+                if is_last or self._best.size < 2 * size / 3:
+                    break
         failures = 0
         while self.thorough and failures < 1 + (self._best.size < 4 * _FEW):
             before = self._best
@@ -160,8 +162,7 @@ class Search:
 
     def _start(self, size: int) -> Blocks:
         # Without blocks, strong structure passes for bursts, and its occasions are few.
-        blocks = self._split(self.whole, size)
-        return self._improve(blocks.reweighed() if self.thorough else blocks)
+        return self._improve(self._split(self.whole, size).reweighed())
 
     def _kept(self, blocks: Blocks) -> Blocks:
         labels = self._labels[blocks.size]
@@ -177,9 +178,8 @@ class Search:
         return blocks.relabelled(labels)
 
     def _improve(self, blocks: Blocks) -> Blocks:
-        blocks = move_nodes(blocks, self.rng, sweeps=4 if self.thorough else 2)[
-            0
-        ].reweighed()
+        sweeps = 4 if self.thorough else 2
+        blocks = move_nodes(blocks, self.rng, sweeps=sweeps)[0].reweighed()
         if blocks.evidence > self.evidence.get(blocks.size, -np.inf):
             self.evidence[blocks.size] = blocks.evidence
             self._labels[blocks.size] = blocks.labels
