@@ -8,7 +8,7 @@ many.
 
 For accuracy, both methods fit the draft's model and forecast a held-out last wave. The
 nodes move slowly, so that there is something to forecast, and the exact fit has two
-chains of 300 draws. The approximate one samples a tenth of the non-ties or fewer.
+chains of 300 draws. The approximate one samples about a tenth of the non-ties, or fewer.
 
 Two panels of 20,000 nodes do not follow the model. In one, classmates in classes of 20
 tie with chance 0.15. In the other, the five nearest nodes on each side of a ring tie
@@ -111,7 +111,7 @@ def run(data: Path | None, quick: bool) -> dict[str, pd.DataFrame]:
     cost = scaling([500] if quick else [2500, 10_000])
     largest, per_tie = cost.iloc[-1], cost["CPU microseconds per tie"]
     size = f"Approximate fit of {cost.index[-1]:,} nodes and 10 waves"
-    scores = accuracy([50] if quick else [400, 800])
+    scores = accuracy([50] if quick else [300, 600])
     tops = top_pairs(400 if quick else 20_000)
     errors = (tops["forecast"] / tops["held-out rate"] - 1).abs()
     limits = [

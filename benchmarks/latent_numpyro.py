@@ -71,6 +71,8 @@ def _positions(terms: Terms, shape: tuple[int, ...]) -> Any:
             variances
         ).var() / LOG_VARIANCE_RANGE**2
         numpyro.factor("isotropy", -terms.isotropy(PRIORS) * unlike / 2)
+        size = (jnp.trace(start_cov) / 2 / PRIORS.map_variance) ** 2
+        numpyro.factor("size", terms.map_weight(PRIORS) * (jnp.log(size) - size))
     return positions
 
 
