@@ -87,8 +87,10 @@ def delay_quantile(terms: list[Term], block_events: Ints, share: float) -> float
     """
     from scipy.optimize import brentq
 
-    parents = {"sent": block_events, "received": block_events.T}
-    mass = np.ravel([x.weight * x.rate.ratio * parents[x.rate.ledger] for x in terms])
+    parents = [block_events.T if x.name == "reply" else block_events for x in terms]
+    mass = np.ravel(
+        [x.weight * x.rate.ratio * n for x, n in zip(terms, parents, strict=True)]
+    )
     decay = np.ravel([np.full(block_events.shape, x.rate.decay) for x in terms])
 
     def beyond(log_delay: float) -> float:
