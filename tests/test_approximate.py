@@ -11,9 +11,8 @@ from dynnet.latent.approximate.fit import fit_approximate
 from dynnet.latent.approximate.gradients import Controls
 from dynnet.latent.approximate.langevin import Motion, Noise
 from dynnet.latent.model.motion import DYNAMICS
-from dynnet.latent.model.terms import Terms
+from dynnet.latent.model.terms import SWITCHES, Terms
 from dynnet.latent.results.forecast import forecast
-from dynnet.latent.results.values import forecast_values
 
 SIZES = 70, 140
 QUICK = {"iterations": 300, "rng": 0}
@@ -189,16 +188,20 @@ def test_the_likeliest_pairs_can_tie_and_are_forecast_at_their_rate(shape):
     assert top["probability"][:60].mean() == pytest.approx(0.4, rel=0.2)
 
 
-def test_counts_in_classes_are_expected_at_their_mean():
+@pytest.mark.parametrize("family", ["negative_binomial", "ordinal", "lognormal"])
+def test_values_in_classes_are_expected_at_their_mean(family):
     rng, nodes = np.random.default_rng(0), np.arange(400)
     can = np.triu(nodes[:, None] // 20 == nodes // 20, 1)
-    counts = can * rng.poisson(0.3, (3, 400, 400))
-    panel = dn.Snapshots(counts + counts.mT)
-    draws = fit_approximate(panel, Terms(family="poisson"), **QUICK)
-    top = forecast(draws, panel, top=40)
-    assert forecast_values(draws, panel, pairs=top)["mean"].mean() == pytest.approx(
-        0.3, rel=0.2
-    )
+    values = 1.0 * rng.binomial(3, 0.1, (3, 400, 400))
+    if family == "lognormal":
+        values *= 1000 * rng.lognormal(0, 0.5, values.shape)
+    panel = dn.Snapshots(values * can + (values * can).mT)
+    off = dict.fromkeys(SWITCHES, False)
+    model = dn.LatentSpaceVAR(family=family, method="approximate", **off).fit(panel)
+    top = model.forecast(top=40)
+    assert top["probability"].mean() == pytest.approx(1 - 0.9**3, rel=0.2)
+    expected = model.forecast_values(pairs=top)["mean"].mean()
+    assert expected == pytest.approx(values.mean(), rel=0.2)
 
 
 def test_controls_stay_light_where_cells_cut_through_groups():

@@ -140,6 +140,8 @@ class Lognormal(Family):
         for name in arrays.keys() & {"own", "first_own"}:
             own = arrays[name]
             changed[name] = own - shift * (1 + own[:, 1:2]) * np.eye(3)[0]
+        if draws.recalibration is not None:  # its knots are predictors
+            changed["recalibration"] = draws.recalibration + np.array([[shift], [0]])
         if "imputed" in arrays:
             changed["imputed"] = draws.imputed * self.median
         if "log_likelihood" in arrays:
