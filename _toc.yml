@@ -81,11 +81,16 @@ parts:
           - file: nbs/hawkes/model/parameters
           - file: nbs/hawkes/model/exposure
           - file: nbs/hawkes/model/time_warp
-          - file: nbs/hawkes/model/branching
-          - file: nbs/hawkes/model/simulation
           - file: nbs/hawkes/model/pairs
           - file: nbs/hawkes/model/excitation
+          - file: nbs/hawkes/model/history
+          - file: nbs/hawkes/model/terms
+          - file: nbs/hawkes/model/intensity
           - file: nbs/hawkes/model/likelihood
+          - file: nbs/hawkes/model/horizon
+          - file: nbs/hawkes/model/futures
+          - file: nbs/hawkes/model/branching
+          - file: nbs/hawkes/model/simulation
           - file: nbs/hawkes/fit/spectral
           - file: nbs/hawkes/fit/shrinkage
           - file: nbs/hawkes/fit/baselines
@@ -105,17 +110,12 @@ parts:
           - file: nbs/hawkes/fit/period_search
           - file: nbs/hawkes/fit/trend
           - file: nbs/hawkes/fit/recording
-          - file: nbs/hawkes/model/history
-          - file: nbs/hawkes/model/terms
-          - file: nbs/hawkes/model/futures
           - file: nbs/hawkes/fit/candidates
           - file: nbs/hawkes/fit/covariates
           - file: nbs/hawkes/fit/weights
           - file: nbs/hawkes/fit/effects
           - file: nbs/hawkes/fit/selection
           - file: nbs/hawkes/fit/procedure
-          - file: nbs/hawkes/model/intensity
-          - file: nbs/hawkes/model/horizon
           - file: nbs/hawkes/results/prediction
           - file: nbs/hawkes/results/residuals
           - file: nbs/hawkes/results/predictive_checks
