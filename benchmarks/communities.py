@@ -190,4 +190,8 @@ def run(data: Path | None, quick: bool) -> dict[str, pd.DataFrame]:
         email = email_targets(next((folder / "email_eu").iterdir()), quick)
         targets = known_targets(known) + email + targets
     columns = ["measure", "value", "goal", "sense"]
-    return tables | {"communities_targets": pd.DataFrame(targets, columns=columns)}
+    table = pd.DataFrame(targets, columns=columns)
+    is_real = ~table["measure"].str.contains("true K|seconds")
+    shaped = ~table["measure"].str.startswith("High school")
+    table["shaped the design"] = shaped.astype("boolean").where(is_real)
+    return tables | {"communities_targets": table}

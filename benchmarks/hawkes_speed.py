@@ -5,13 +5,15 @@ Each peer gets one stream with as many events as our network, which is setting I
 compiled. Our fit starts from arrays in time order and finds the communities too. The
 log-likelihood is timed on events that have been grouped by pair before, as in a fit or
 in repeated scoring, and also on new events. The large networks have ten communities and
-200 events a node. Their time is the fastest of three fits, each in a process of its
-own, which loads the arrays.
+200 events a node. Each of their fits has a process of its own, which loads the arrays.
+With K and one timescale given, the time is the faster of two; the default fit, which is
+given nothing, runs once.
 """
 
 import tempfile
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -31,9 +33,11 @@ def in_time_order(events: dn.Events) -> tuple[Any, Any, Any]:
     return events.source[order], events.target[order], events.time[order]
 
 
-def fit_arrays(arrays: Any, size: int, n_jobs: int = -1) -> Any:
+def fit_arrays(arrays: Any, size: int | None, n_jobs: int = -1) -> Any:
+    """Fit the paper's model with this K, or with None the default model."""
+    options = {"n_communities": size, "n_timescales": 1} if size else {}
     events = dn.Events(*arrays, start=0, end=DURATION)
-    return dn.CommunityHawkes(size, n_timescales=1, n_jobs=n_jobs).fit(events)
+    return dn.CommunityHawkes(n_jobs=n_jobs, **options).fit(events)
 
 
 def peer_work(count: int) -> dict[tuple[str, str], Callable[[], object]]:
@@ -93,41 +97,60 @@ def sparse_setting(n_nodes: int) -> Any:
     return replace(truth, sending=table, receiving=table)
 
 
-def warm_up() -> None:
-    fit_arrays(
-        in_time_order(dn.hawkes.simulate(dn.hawkes.paper_setting(), DURATION)), 3
-    )
+def warm_up(size: int | None) -> None:
+    events = dn.hawkes.simulate(dn.hawkes.paper_setting(), DURATION)
+    fit_arrays(in_time_order(events), size and 3)
 
 
-def fit_file(path: Path, size: int, n_jobs: int) -> Any:
+def fit_file(path: Path, size: int | None, n_jobs: int) -> Any:
     with np.load(path) as arrays:
         return fit_arrays(list(arrays.values()), size, n_jobs).labels_.to_numpy()
 
 
-def at_scale(truth: Any, n_jobs: int) -> dict[str, Any]:
-    events = dn.hawkes.simulate(truth, DURATION)
-    row = {"nodes": truth.n_nodes, "K": truth.n_communities, "events": len(events)}
+def at_scale(truth: Any, *fits: tuple[int | None, int]) -> list[dict[str, Any]]:
+    """Return a row for each fit, which is named by its given K and its threads."""
+    events, rows = dn.hawkes.simulate(truth, DURATION), []
+    network = {"nodes": truth.n_nodes, "K": truth.n_communities, "events": len(events)}
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "events.npz")
         np.savez(path, *in_time_order(events))
-        job = fit_file, path, truth.n_communities, n_jobs
-        runs = [in_subprocess(*job, warm_up=warm_up) for _ in range(3)]
-    usage = min(runs, key=lambda run: run.seconds)
-    row |= {"threads": n_jobs, "seconds": usage.seconds, "peak MB": usage.peak_mb}
-    ari = adjusted_rand_score(truth.labels, usage.result)
-    return row | {"added MB": usage.added_mb, "ARI": ari}
+        del events
+        for size, n_jobs in fits:
+            job, prepare = (fit_file, path, size, n_jobs), partial(warm_up, size)
+            runs = [in_subprocess(*job, warm_up=prepare) for _ in range(1 + bool(size))]
+            usage = min(runs, key=lambda run: run.seconds)
+            row = {
+                "threads": n_jobs,
+                "seconds": usage.seconds,
+                "peak MB": usage.peak_mb,
+            }
+            ari = adjusted_rand_score(truth.labels, usage.result)
+            rows.append(network | row | {"added MB": usage.added_mb, "ARI": ari})
+    return rows
+
+
+def default_targets(
+    tenth: dict[str, Any], full: dict[str, Any]
+) -> list[tuple[str, float, float, str]]:
+    name, growth = (
+        f"Default fit, {full['nodes']:,} nodes",
+        full["seconds"] / tenth["seconds"],
+    )
+    return [
+        (f"{name}: seconds", full["seconds"], 60, "at most"),
+        (f"{name}: peak MB", full["peak MB"], 5000, "at most"),
+        (f"{name}: time against a tenth of the size", growth, 15, "at most"),
+    ]
 
 
 def run(data: Path | None, quick: bool) -> dict[str, pd.DataFrame]:
     paper, large = (300, 10_000) if quick else (1200, 100_000)
     peers = against_peers(paper)
-    rows = [at_scale(dn.hawkes.paper_setting("I", paper), 2)]
-    rows += [at_scale(sparse_setting(large // part), 2) for part in (10, 3, 1)]
-    rows += [at_scale(sparse_setting(large), 1)]
-    (own, tenth, _, full, serial), cost = (
-        rows,
-        peers.set_index(["work", "package"]).iloc[:, 0],
-    )
+    cost = peers.set_index(["work", "package"]).iloc[:, 0]
+    (own,) = at_scale(dn.hawkes.paper_setting("I", paper), (3, 2))
+    tenth, tenth_default = at_scale(sparse_setting(large // 10), (10, 2), (None, 2))
+    (third,) = at_scale(sparse_setting(large // 3), (10, 2))
+    full, serial, default = at_scale(sparse_setting(large), (10, 2), (10, 1), (None, 2))
 
     def ratio(work: str, peer: str, ours: str = "dynnet") -> float:
         return float(cost[work, peer] / cost[work, ours])
@@ -167,10 +190,12 @@ def run(data: Path | None, quick: bool) -> dict[str, pd.DataFrame]:
             1.7,
             "at least",
         ),
+        *default_targets(tenth_default, default),
     ]
     return {
         "hawkes_speed_peers": peers,
-        "hawkes_speed_scaling": pd.DataFrame(rows),
+        "hawkes_speed_scaling": pd.DataFrame([own, tenth, third, full, serial]),
+        "hawkes_speed_default": pd.DataFrame([tenth_default, default]),
         "hawkes_speed_targets": pd.DataFrame(
             targets, columns=["measure", "value", "goal", "sense"]
         ),

@@ -125,6 +125,13 @@ def test_a_start_from_the_truth_is_forgotten():
     assert abs(np.mean(gaps)) < 0.008
 
 
+def test_no_share_of_a_pair_is_negative():
+    events, _ = planted_network(
+        [150], [[0.2]], spread=0.8, branching=0.8, directed=True
+    )
+    assert PairGraph.of(dn.hawkes.group_by_pair(events)).directions.min() == 0
+
+
 def test_a_coarse_clock_hides_no_community():
     events, groups = planted_network([40] * 3, two_rates(3, 0.6, 0.15))
     source, target, time = rows_of(events)
@@ -207,6 +214,12 @@ def test_a_refit_takes_newcomers_and_keeps_the_numbers(tmp_path):
     assert (second.labels_[late] == 2).all()
     second.save(tmp_path / "model")
     assert dn.load(tmp_path / "model").labels_.equals(second.labels_)
+
+
+def test_a_refit_keeps_the_labels_and_has_finer_levels(classes):
+    events, _, first = classes
+    second = fit(events, init=first)
+    assert second.labels_.equals(first.labels_) and second.hierarchy_.columns[-1] > 8
 
 
 def test_a_refit_keeps_the_number_of_a_community_that_has_left():

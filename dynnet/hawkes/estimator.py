@@ -147,10 +147,10 @@ class CommunityHawkes(BaseEstimator):  # type: ignore[misc]
     trend_ : Series or None
         The baseline's factor from each time on; forecasts use the last.
     criteria_ : DataFrame
-        The ICL of each K that was tried, which is better the higher it is; "hq", "aic"
-        and "bic" are better the lower they are. Those, the log-likelihood and the
-        parameter count are there for each K that was fitted: the chosen one, any listed
-        candidates, and all under "hq", "aic" or "bic".
+        The criteria of each K that was tried; lower is better. "icl" is -2 times the
+        log of the integrated likelihood of the pairs' counts. "hq", "aic", "bic", the
+        log-likelihood and the parameter count are there for each K that was fitted: the
+        chosen one, any listed candidates, and all under "hq", "aic" or "bic".
     converged_, stop_reason_, n_iter_
         How the last run of EM ended.
     parameters_ : HawkesParameters

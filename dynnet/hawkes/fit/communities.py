@@ -175,26 +175,23 @@ def _with_newcomers(graph: PairGraph, given: Ints) -> Ints:
     return np.where(given < 0, nearest, given)
 
 
-def _is_joined(blocks: Blocks, whole: Blocks, rng: np.random.Generator) -> bool:
-    if blocks.size == 1 or blocks.sides.any():
-        return False
-    return Search(whole, rng).best().size > blocks.size
-
-
 def _from_labels(whole: Blocks, given: Ints, request: Request) -> _Outcome:
     rng = np.random.default_rng(request.seed)
     blocks = whole.relabelled(_with_newcomers(whole.graph, given)).reweighed()
     membership = label_probabilities(blocks, whole, rng, np.flatnonzero(given < 0))
-    if request.move_labels:
-        start = membership.argmax(axis=1)
-        rival = move_nodes(blocks.relabelled(start), rng)[0].reweighed()
-        choices = [label_probabilities(rival, whole, rng)]
-        if request.criterion == "auto" and _is_joined(rival, whole, rng):
-            home = at_home(blocks, start)
-            if keeps_evidence(home, rival, whole):
-                choices.append(home)
-        membership = min(choices, key=lambda x: np.sum(x.argmax(axis=1) != start))
-    return _Outcome(membership, blocks, {})
+    if not request.move_labels:
+        return _Outcome(membership, blocks, {})
+    start = membership.argmax(axis=1)
+    fine = rival = move_nodes(blocks.relabelled(start), rng)[0].reweighed()
+    choices = [label_probabilities(rival, whole, rng)]
+    if request.criterion == "auto":
+        found = without_loners(Search(whole, rng, thorough=False).best())
+        fine = found if found.size > rival.size else rival
+    if fine.size > rival.size > 1 and not fine.sides.any():
+        home = at_home(blocks, start)
+        choices += [home] if keeps_evidence(home, rival, whole) else []
+    membership = min(choices, key=lambda x: np.sum(x.argmax(axis=1) != start))
+    return _Outcome(membership, fine, {})
 
 
 def _from_start(whole: Blocks, request: Request, size: int) -> _Outcome:
