@@ -112,7 +112,7 @@ def _effect_names() -> tuple[str, ...]:
     return tuple(sorted({name for term in terms for name in term.mechanisms}))
 
 
-EFFECTS = _effect_names()
+EFFECTS: tuple[str, ...] = _effect_names()
 
 # %% ../../../nbs/hawkes/fit/candidates.ipynb #1b4b1b3d
 def _kinds(*bases: type) -> dict[str, type]:

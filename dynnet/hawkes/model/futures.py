@@ -32,12 +32,12 @@ from dynnet.hawkes.model.terms import (
     weight_by_rate,
 )
 
-# %% ../../../nbs/hawkes/model/futures.ipynb #cea30468
-def _lists_of(history: History, used: Bools) -> tuple[Floats, Ints]:
+# %% ../../../nbs/hawkes/model/futures.ipynb #627f154d
+def _lists_of(history: History, kept: Bools) -> tuple[Floats, Ints]:
     """Return rows of (time, node), and each list's start, length and room."""
     size, rows, lengths = history.model.n_nodes, [], []
-    for name, is_used in zip(LEDGERS, used, strict=True):
-        owner, other, _, time = (x[: len(x) * is_used] for x in history.ledger(name))
+    for name, read in zip(LEDGERS, kept, strict=True):
+        owner, other, _, time = (x[: len(x) * read.any()] for x in history.ledger(name))
         order = np.argsort(owner, kind="stable")
         rows += [np.column_stack([time, other])[order], np.column_stack([time, owner])]
         lengths += [np.bincount(owner, minlength=size), np.array([len(owner)])]
@@ -254,13 +254,14 @@ def _grow(
     size, n_terms = len(labels), len(draws)
     heap = [(x[0], int(x[1]), int(x[2]), int(x[3])) for x in due]  # in order of time
     events, met = heap[:0], {-1}
+    nobody = int(np.int64(-1))  # numba would compile its callee again for a literal
     while len(heap) and len(events) + len(heap) <= limit:
         now, tag, i, j = heapq.heappop(heap)
         if _pick(edges, now) % 2:
             continue
         term = tag % n_terms
         if draws[term, 0, 0] != SAME:
-            i = _choose(state, rows, (term, 0), np.int64(-1), now, rng)
+            i = _choose(state, rows, (term, 0), nobody, now, rng)
         if draws[term, 1, 0] != SAME:
             j = _choose(state, rows, (term, 1), i, now, rng)
         events.append((now, tag, i, j))
@@ -366,7 +367,7 @@ class Simulator:
         refuse_explosion(history, begin, end)
         self.terms, self.end = terms_of(history.model), end
         self._rules, self._tables = _rules_of(history, self.terms)
-        self._rows, self._lists = _lists_of(history, self._rules.kept.any(axis=1))
+        self._rows, self._lists = _lists_of(history, self._rules.kept)
         self._first = FirstChildren(history, self.terms, begin, end)
 
     def draw(self, n_futures: int, rng: np.random.Generator) -> Futures:
