@@ -161,7 +161,7 @@ def last_windows(events: Events, span: float, most: int) -> Floats:
         end - span * np.arange(int(min(most, (end - begin) / span)))[::-1]
         for begin, end in bounds.reshape(-1, 2)
     ]
-    return np.concatenate(stops)[:, None] - np.array([span, 0])
+    return np.asarray(np.concatenate(stops)[:, None] - np.array([span, 0]))
 
 # %% ../../nbs/evaluate/windows.ipynb #e3c3c7f9
 def coming_window(data: Events | Snapshots) -> Window:

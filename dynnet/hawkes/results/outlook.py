@@ -83,10 +83,8 @@ class SimulatedChances:
 
     def rows(self) -> Iterator[tuple[Ints, Floats]]:
         """Yield the keys and the chances of all ordered pairs, a few rows at a time."""
-        size = self.model.n_nodes
-        for first in range(0, size**2, 1 << 19):
-            keys = np.arange(first, min(first + (1 << 19), size**2))
-            yield keys, self.of(*np.divmod(keys, size))
+        for keys in self._all_keys():
+            yield keys, self.of(*np.divmod(keys, self.model.n_nodes))
 
     def contenders(self, top: int) -> Iterator[tuple[Ints, Floats]]:
         """Yield keys and chances among which are the `top` likeliest pairs."""
@@ -99,12 +97,17 @@ class SimulatedChances:
             return
         remedy = "Ask for fewer of the top pairs, or for a longer horizon."
         refuse_above(size**2, MAX_DENSE_CELLS, "pairs to rank", remedy)
-        for keys, chances in self.rows():
+        for keys in self._all_keys():
             source, target = np.divmod(keys, size)
-            listed = self.model.allows(source, target) & (
-                keys == self._keys(source, target)
-            )
-            yield keys[listed], chances[listed]
+            listed = self.model.allows(source, target)
+            listed &= keys == self._keys(source, target)
+            if listed.any():
+                yield keys[listed], self.of(source[listed], target[listed])
+
+    def _all_keys(self) -> Iterator[Ints]:
+        count = self.model.n_nodes**2
+        for first in range(0, count, 1 << 19):
+            yield np.arange(first, min(first + (1 << 19), count))
 
     def _keys(self, source: Ints, target: Ints) -> Ints:
         if not self.model.directed:

@@ -23,7 +23,7 @@ def _tally(cells: list[Ints], future: Any, size: int) -> tuple[Ints, Ints]:
     return keys // size, counts
 
 
-def _score(count: Floats, total: Floats, squares: Floats, n: int) -> Floats:
+def _score(count: Floats, total: Any, squares: Any, n: int) -> Floats:
     """Return a count's nearer tail, given n others' sum and sum of squares."""
     from scipy.special import betainc
 
@@ -52,7 +52,7 @@ def _p_values(seen: Any, row: Ints, counts: Ints, n: int, doubt: float) -> Float
     beyond = (usual.searchsorted(score, "right") + 1) / size
     beyond *= np.minimum(score / usual.min(initial=1).clip(1e-300), 1)
     rank = np.where(as_far, as_far + 1, beyond.clip(0, 1))
-    return np.minimum(2 * rank / (n + 1), 1)
+    return np.asarray(np.minimum(2 * rank / (n + 1), 1))
 
 
 def surprise_table(
