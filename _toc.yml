@@ -112,6 +112,7 @@ parts:
           - file: nbs/hawkes/fit/recording
           - file: nbs/hawkes/fit/candidates
           - file: nbs/hawkes/fit/covariates
+          - file: nbs/hawkes/fit/steady
           - file: nbs/hawkes/fit/weights
           - file: nbs/hawkes/fit/effects
           - file: nbs/hawkes/fit/selection

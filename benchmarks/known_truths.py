@@ -20,7 +20,8 @@ import dynnet as dn
 from dynnet.checks.hawkes.examples import poisson_events, sociable_model
 from dynnet.hawkes import Cycle, HawkesParameters, group_by_pair, simulate
 from dynnet.hawkes.model.history import History
-from dynnet.hawkes.results.shares import expected_events
+from dynnet.hawkes.model.terms import Constant, Habit, Term
+from dynnet.hawkes.results.shares import effects_table, expected_events
 
 Row = dict[str, float]
 Rng = np.random.Generator
@@ -49,7 +50,13 @@ def busy_pair(rng: Rng) -> Row:
     events = poisson_events(rng, 60, rng.uniform(0, 100, 3000))
     busy = rng.random(len(events)) < 0.25
     source, target = np.where(busy, [[0], [1]], [events.source, events.target])
-    return nothing_found(fit(events.replace(source=source, target=target)))
+    model = fit(events := events.replace(source=source, target=target))
+    drawn = model.simulate(100, rng)
+    simulated = np.sum((drawn.source == 0) & (drawn.target == 1))
+    return nothing_found(model) | {
+        "error of its rate": abs(model.intensity(events, 0, 1, 100) / 7.5 - 1),
+        "error of its simulated count": abs(simulated / 750 - 1),
+    }
 
 
 def uneven_pairs(rng: Rng) -> Row:
@@ -144,11 +151,37 @@ def silence(rng: Rng) -> Row:
     }
 
 
+def groups_with_habit(rng: Rng) -> Row:
+    """Nine in ten fresh choices stay in one of four groups; most events are habit."""
+    labels = np.arange(160) % 4
+    popularity, ones = np.sqrt(1 + 26 * np.eye(4))[labels], np.ones((4, 4, 1))
+    effects = (Term(Constant(), Habit("sent", 0.0, 2.0), 8.0),)
+    kernels = 0.2 * ones, 0 * ones, ones
+    truth = HawkesParameters(
+        labels, popularity, popularity, *kernels, True, effects=effects
+    )
+    model = fit(events := simulate(truth, 1000.0, rng))
+
+    def within(drawn: dn.Events, known: int = 0) -> float:
+        pairs = drawn.to_frame().drop_duplicates(["source", "target"])[known:]
+        return float(np.mean(pairs["source"] % 4 == pairs["target"] % 4))
+
+    known = len(events.to_frame().drop_duplicates(["source", "target"]))
+    later = events.extend(model.simulate(1000, rng, history=events))
+    return {
+        "four communities": model.n_communities_ == 4,
+        "new pairs within groups": within(later, known),
+        "the same, with no history": within(model.simulate(1000, rng)),
+        "the same, in the data": within(events),
+    }
+
+
 def _recovered(directed: bool, rng: Rng) -> Row:
     truth = sociable_model(directed)
     events = simulate(truth, 1000.0, rng)
-    counts = pd.Series(expected_events(History(group_by_pair(events), truth)))
-    shares, found = counts / counts.sum(), fit(events).effects_
+    pairs, found = group_by_pair(events), fit(events).effects_
+    counts = expected_events(History(pairs, truth))
+    shares = effects_table(truth, counts, np.array([[len(events)]]), pairs)["share"]
     table = found.reindex(shares.index).fillna(0)
     return {
         "shares covered": shares.between(table["lower"], table["upper"]).mean(),
@@ -168,6 +201,7 @@ KINDS: dict[str, Callable[[Rng], Row]] = {
     "Nights": nights,
     "Office hours": office,
     "A silence": silence,
+    "Groups with habit": groups_with_habit,
     "Effects, directed": lambda rng: _recovered(True, rng),
     "Effects, undirected": lambda rng: _recovered(False, rng),
 }

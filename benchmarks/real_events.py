@@ -11,7 +11,7 @@ long silence. Fit times are CPU seconds on one thread. The rivals for the
 log-likelihood, AUC and receiver are the best of CHIP, MULCH, ranking by the last event
 and TPNet, recorded or published by others; decayed counts and the last window are run
 here. The model was designed on Reality Mining, Enron and CollegeMsg, and the other
-logs were kept out until the design was fixed.
+logs were kept out of its design.
 """
 
 from pathlib import Path
@@ -126,11 +126,14 @@ def week_ahead(model: Any, events: dn.Events, origin: float, horizon: float) -> 
         average_precision_score(pairs.active, x, sample_weight=pairs.weight)
         for x in (chance, rival.score)
     )
+    top = np.argsort(-chance.to_numpy())[:50]
     return {
         "average precision": ours,
         "decayed counts": theirs,
         "pairs": int(pairs.active.sum()),
         "pairs expected": float(pairs.weight @ chance),
+        "top 50": int(pairs.active[top].sum()),
+        "top 50 expected": float(chance.to_numpy()[top].sum()),
         "events": int(
             np.sum((events.time > origin) & (events.time <= origin + horizon))
         ),

@@ -108,3 +108,20 @@ def test_a_role_across_communities_invents_no_excitation(multiplies, directed):
     assert model.partner_proba(events, *everyone).sum() == pytest.approx(1)
     later = dn.Events([0, 500], [1, 2], [101.0, 102.0], directed)
     assert np.isfinite(model.score(later, history=events))
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_opposite_tastes_do_not_cancel(directed):
+    rates = np.array([[2, 0.3, 0.3], [0.3, 0.05, 2], [0.3, 2, 0.05]])
+    events, role = planted_network([30] * 3, rates, directed=directed)
+    model = dn.CommunityHawkes().fit(with_covariates(events, role=role.astype(str)))
+    assert model.effects_.loc["same role", "lower"] > 0.1
+    plain = dn.CommunityHawkes().fit(events)
+    assert model.score(events) == pytest.approx(plain.score(events), abs=0.01)
+    again = model.simulate(100)
+    for own in range(3):
+        real, drawn = (
+            np.mean((role[x.source] == own) & (role[x.target] == own))
+            for x in (events, again)
+        )
+        assert drawn == pytest.approx(real, abs=0.03)

@@ -13,6 +13,7 @@ import dynnet as dn
 from benchmarks import known_truths
 from benchmarks.known_truths import fit
 from dynnet.checks.hawkes.examples import every_term, poisson_events, sociable_model
+from dynnet.checks.hawkes.planted import planted_network
 from dynnet.hawkes import group_by_pair, simulate
 from dynnet.hawkes.fit import candidates, weights
 from dynnet.hawkes.fit.recording import resolution, silences
@@ -119,6 +120,12 @@ def test_counts_follow_the_recent_level_and_add_up(fitted):
         assert len(table) == rows and table.eval("lower <= mean <= upper").all()
         assert table["mean"].sum() == pytest.approx(times * total["mean"])
     assert len(model.predict_counts(train, 9, "community")) == model.n_communities_
+
+
+def test_a_simulation_from_nothing_is_as_large_as_the_log(fitted):
+    model, _, train, _ = fitted
+    sizes = [len(model.simulate(950, seed)) for seed in range(40)]
+    assert np.mean(sizes) == pytest.approx(len(train), rel=0.15)
 
 
 def test_a_long_simulation_does_not_explode(fitted):
@@ -358,3 +365,56 @@ def test_intensity_takes_the_pairs_by_either_name(fitted):
     assert model.intensity(events, source=0, target=29, times=5.0) == rate
     with pytest.raises(TypeError, match="the targets"):
         model.intensity(events, 0, source=29, times=5.0)
+
+
+@pytest.mark.parametrize(("directed", "share"), [(True, 0.25), (False, 0.05)])
+def test_a_steady_busy_pair_keeps_its_rate(directed, share, tmp_path):
+    rng = np.random.default_rng(0)
+    plain = poisson_events(rng, 60, rng.uniform(0, 130, 3900))
+    ends = np.where(rng.random(3900) < share, [[0], [1]], [plain.source, plain.target])
+    train, test = dn.Events(*ends, plain.time, directed).split(at=100)
+    fit(train).save(tmp_path / "fit.dynnet")
+    model = dn.load(tmp_path / "fit.dynnet")
+    table = model.surprise(test, history=train, by="pair")
+    assert table.loc[(0, 1), "expected"] == pytest.approx(900 * share, rel=0.15)
+    assert table["q_value"].min() > 0.05
+    drawn = model.simulate(1000)
+    assert np.mean(drawn.source + drawn.target == 1) == pytest.approx(share, rel=0.15)
+    assert model.partner_proba(train, 0, range(60), 100).sum() == pytest.approx(1)
+
+
+def test_new_partners_are_chosen_by_community():
+    found = known_truths.groups_with_habit(np.random.default_rng(0))
+    assert found.pop("four communities")
+    assert list(found.values()) == pytest.approx([0.88] * 3, abs=0.05)
+
+
+def test_the_weights_follow_a_log_that_has_changed_its_ways():
+    late = sociable_model(True, 40)
+    past = simulate(replace(late, branching=0 * late.branching), 2000.0)
+    late = replace(late, branching=2 * late.branching)
+    slow = [
+        replace(x, weight=x.weight / (1 if x.triggered else 3)) for x in late.effects
+    ]
+    events = past.extend(simulate(replace(late, effects=slow), 800.0, history=past))
+    assert dn.CommunityHawkes(1).fit(events).branching_ratio_ > 0.27
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_too_few_communities_are_not_made_up_for_by_effects(directed):
+    events, _ = planted_network([25] * 4, 0.1 + 1.5 * np.eye(4), directed=directed)
+    model = dn.CommunityHawkes(criterion="bic").fit(events)
+    assert model.effects_.index.tolist() == ["baseline"]
+    assert model.criteria_["bic"].idxmin() == model.n_communities_
+
+
+def test_the_likeliest_pairs_of_a_changing_log_get_their_chances():
+    events = dn.datasets.collegemsg()
+    model = dn.CommunityHawkes(1).fit(events.split(at="2004-05-05")[0])
+    past, later = events.split(at="2004-08-20")
+    week = later.split(at="2004-08-27")[0].to_frame()[["source", "target"]]
+    top = model.predict_proba(past, horizon="7D", top=100)
+    hits = len(top.merge(week.drop_duplicates()))
+    assert top["probability"].sum() == pytest.approx(hits, rel=0.35)
+    _, lower, upper = model.predict_counts(past, "7D").iloc[0]
+    assert lower < len(week) < upper < 4 * len(week)

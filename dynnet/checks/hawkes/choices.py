@@ -29,8 +29,8 @@ def burst_by_habit(
 
     by_i = events.source == i
     to_j = by_i & (events.target == j)
-    anyone = 1 / (events.n_nodes - 1)
-    habit = (count(to_j, gamma) + STALE * anyone) / (count(by_i, gamma) + STALE)
+    popular = 1 / (events.n_nodes - 1)  # if all nodes are equally popular
+    habit = (count(to_j, gamma) + STALE * popular) / (count(by_i, gamma) + STALE)
     return beta * count(by_i, beta) * habit
 
 # %% ../../../nbs/hawkes/course/choices.ipynb #788bf738
@@ -40,7 +40,8 @@ def check_term(rng: np.random.Generator) -> tuple[float, float]:
     events, none = events.replace(gaps=np.zeros((0, 2))), 0 * model.branching
     effects = (Term(Burst("sent", 2.0), Habit("sent", 0.1)),)
     model = replace(model, branching=none, reciprocal=none, effects=effects)
-    model = replace(model, cycle=None, spillover=0.0)
+    ones = np.ones_like(model.sending)
+    model = replace(model, sending=ones, receiving=ones, cycle=None, spillover=0.0)
     rows = events.source, events.target, events.time
     literal = [
         burst_by_habit(events, i, j, t, 2.0, 0.1) for i, j, t in zip(*rows, strict=True)

@@ -47,7 +47,7 @@ def ladder(history: History) -> Floats:
 def _choices(events: Events, decays: list[float]) -> list[Choice]:
     replies = events.directed and not events.two_mode
     choices: list[Choice] = [Popular(), Anyone(), Habit("partners", 0.0)]
-    choices += [Habit("sent", 0.0, prior) for prior in (2.0, 8.0, 32.0, 128.0)]
+    choices += [Habit("sent", 0.0, prior) for prior in (2.0, 8.0)]
     for ledger in ["sent", "received"][: 1 + replies]:
         choices += [Habit(ledger, x) for x in [0.0, *decays[:4], *decays[5:8:2]]]
     for ledger in ["received", "sent"][: 1 + replies]:
@@ -59,7 +59,12 @@ def _choices(events: Events, decays: list[float]) -> list[Choice]:
 def _rates(events: Events, decays: list[float]) -> list[Rate]:
     replies = events.directed and not events.two_mode
     rates: list[Rate] = []
-    for who in Popular(), *(Active("sent", x) for x in [0.0, *decays[:3]]):
+    actors = [Popular(), *(Active("sent", x) for x in [0.0, *decays[:3]])]
+    if replies:
+        actors += [Active("received", x) for x in decays[:3:2]]
+    if replies or not events.directed:  # else a partner may be unable to act
+        actors += [Active("partners", x) for x in (0.0, decays[1])]
+    for who in actors:
         rates += [Constant(who=who), *(Opening(x, who) for x in decays[:2])]
         rates += [Traffic(x, who) for x in decays[1:] if x > who.decay]
     for ledger in ["sent", "received"][: 1 + replies]:

@@ -38,6 +38,7 @@ class Alike(FixedChoice):
     covariate: str
     column: int
     in_communities: bool = False
+    indifferent: tuple[int, ...] = ()  # categories that it does not prompt to act
 
     @property
     def name(self) -> str:  # type: ignore[override]
@@ -57,10 +58,12 @@ class Alike(FixedChoice):
             "any": distance >= 0,
         }[self.how]
         liking = liking * (codes >= 0) + 1e-9  # so that every node has a partner
-        liking[0], groups = 1, values[:, 2].astype(int) + 1
+        liking[np.isin(codes, [-1, *self.indifferent])] = 1
+        groups = values[:, 2].astype(int) + 1
+        acts = np.where(np.isin(values[:, 2], self.indifferent), 1e-9, 1)
         if self.in_communities:
             size = model.n_communities
-            sending = model.sending[:, :, None] * liking[groups, None]
+            sending = (acts * model.sending.T).T[..., None] * liking[groups, None]
             return Table(
                 model.labels * len(codes) + groups,
                 sending.reshape(-1, size * len(codes)),
@@ -72,7 +75,9 @@ class Alike(FixedChoice):
         sending, receiving = liking[groups], values[:, [1]].repeat(len(liking), axis=1)
         totals = Table(groups, sending, receiving).by_group().sum(axis=1)
         return Table(
-            groups, sending * (values[:, 0] / totals.clip(1e-300))[:, None], receiving
+            groups,
+            sending * (acts * values[:, 0] / totals.clip(1e-300))[:, None],
+            receiving,
         )
 
 
@@ -98,14 +103,33 @@ def _chances(choice: FixedChoice, fit: Fit) -> Floats:
 
 def _ratios(choice: Alike, fit: Fit) -> Floats:
     """Return r for each pair and direction."""
-    return _chances(choice, fit) / _chances(replace(choice, how="any"), fit)
-
-
-def _stands_out(ratios: Floats, immigrants: Floats) -> bool:
-    slopes = (immigrants * (ratios - 1)).sum(axis=1)
-    return bool(
-        slopes.sum() > _STANDARD_ERRORS * np.sqrt(slopes @ slopes) + 1e-6 * len(slopes)
+    return _chances(choice, fit) / _chances(
+        replace(choice, how="any", indifferent=()), fit
     )
+
+
+def _for_takers(choice: Alike, fit: Fit) -> Alike | None:
+    """Return the choice for all the categories, or for those in which it stands out."""
+    assert fit.model.covariates is not None
+    pairs, codes = fit.problem.pairs, fit.model.covariates[:, choice.column].astype(int)
+    slopes = fit.found.immigrants * (_ratios(choice, fit) - 1)
+    both, rounding = slopes.sum(axis=1), 1e-6 * len(slopes)
+    overall = both.sum() > _STANDARD_ERRORS * np.sqrt(both @ both) + rounding
+    actors, size = (
+        codes[np.column_stack([pairs.first, pairs.second])] + 1,
+        codes.max() + 2,
+    )
+    slopes = slopes * np.ones(2) / (1 if pairs.directed else 2)
+    together = np.where(actors == actors[:, ::-1], both[:, None], slopes)
+    total, variance = (
+        np.bincount(actors.ravel(), x.ravel(), size)[1:]
+        for x in (slopes, slopes * together)
+    )
+    bar = (
+        np.sqrt((_STANDARD_ERRORS**2 + 2 * np.log(size)) * variance.clip(0)) + rounding
+    )
+    others = tuple(np.flatnonzero(total < -bar if overall else total <= bar).tolist())
+    return replace(choice, indifferent=others) if len(others) < len(total) else None
 
 
 def _unexplained(ratios: list[Floats], immigrants: Floats) -> Floats:
@@ -155,8 +179,8 @@ def offer_covariates(
         candidates += [Alike(how, str(name), len(columns)) for how in kinds]
         columns.append(codes)
     trial = replace(fit, model=replace(fit.model, covariates=np.column_stack(columns)))
-    ratios = {choice: _ratios(choice, trial) for choice in candidates}
-    ratios = {x: ratio for x, ratio in ratios.items() if _stands_out(ratio, immigrants)}
+    takers = (_for_takers(choice, trial) for choice in candidates)
+    ratios = {choice: _ratios(choice, trial) for choice in takers if choice}
     if not ratios:
         return fit, [], np.array(1.0)
     size = fit.model.n_communities

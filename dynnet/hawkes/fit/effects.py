@@ -17,6 +17,7 @@ from .baselines import BaselineStrengths, shrunk_popularity
 from .candidates import EFFECTS, effect_terms, kernel_terms, ladder
 from .covariates import Alike, left_to_baseline, offer_covariates
 from .m_step import Fit
+from .steady import STRETCHES, steady_terms
 from .weights import Design, Weights, drop_mechanisms, maximise
 from ..model.history import History, Queries
 from ..model.likelihood import total_baseline
@@ -24,12 +25,13 @@ from ..model.parameters import HawkesParameters, Table
 from dynnet.hawkes.model.terms import (
     Constant,
     FixedChoice,
+    Opening,
     PairKernel,
     Popular,
     Term,
     at_events,
     pair_terms,
-    sum_of_terms,
+    weight_by_rate,
 )
 
 # %% ../../../nbs/hawkes/fit/effects.ipynb #e44e4e94
@@ -66,8 +68,7 @@ def without_kernels(fit: Fit, left: Floats | float = 1.0) -> HawkesParameters:
     )
     return replace(model, branching=none, reciprocal=none)
 
-# %% ../../../nbs/hawkes/fit/effects.ipynb #5b9e5117
-_STRETCHES = 20
+# %% ../../../nbs/hawkes/fit/effects.ipynb #306c97b7
 _SPLITS = 10
 
 
@@ -78,6 +79,7 @@ class Wanted(NamedTuple):
     forced: Collection[str] = ()
     own_kernels: bool = False
     covariates: bool = True
+    barred: Collection[str] = ()  # of the repeats and the replies
 
 
 class Choosing(NamedTuple):
@@ -105,9 +107,9 @@ class Choosing(NamedTuple):
         free = np.array([not design.terms[k].triggered for k in used])
         time = design.at.time[:: design.at.history.ends] / design.at.history.end
         chances = parts[free].sum(axis=0) / (parts.sum(axis=0) + 1e-300)
-        seen = np.histogram(time.clip(0, 1), _STRETCHES, (0, 1), weights=chances)[0]
+        seen = np.histogram(time.clip(0, 1), STRETCHES, (0, 1), weights=chances)[0]
         gain = seen @ np.log(seen / seen.mean() + 1e-300)
-        return bool(gain > _STRETCHES - 1 + np.log(len(time)))
+        return bool(gain > STRETCHES - 1 + np.log(len(time)))
 
     @property
     def has_effects(self) -> bool:
@@ -124,7 +126,7 @@ class _Poisson(FixedChoice):
 
 
 def _kernels(
-    fit: Fit, decays: Floats, own: bool, left: Floats
+    fit: Fit, decays: Floats, own: bool, poisson: _Poisson
 ) -> tuple[list[Term], ...]:
     """Return the stand-ins, and the kernels for a steady and for a moving level."""
     fitted, size = pair_terms(fit.model), fit.model.n_communities
@@ -136,10 +138,7 @@ def _kernels(
         for x in np.split(decays, [1])
     )
     moving = kernel_terms([np.ones((size, size))], decays[1:], replies)
-    poisson, is_shown = (
-        _Poisson(without_kernels(fit, left)),
-        fit.model.decay.mean() > decays[0] / 5,
-    )
+    is_shown = fit.model.decay.mean() > decays[0] / 5
     stand_ins = [
         Term(Constant(who=poisson), poisson),
         *slowest,
@@ -150,7 +149,7 @@ def _kernels(
 
 def _beside_covariates(
     fit: Fit, alike: list[Alike], left: Floats
-) -> tuple[Fit, Floats]:
+) -> tuple[Fit, Floats, float]:
     """Fit the popularities to what the covariates leave, and split again, in turn."""
     immigrants, best, kept = fit.found.immigrants, -np.inf, (fit, left)
     for _ in range(_SPLITS):
@@ -159,7 +158,7 @@ def _beside_covariates(
         if value < best + 1:  # the price of one weight
             break
         kept, best, left = (rest, left), value, following
-    return kept
+    return *kept, best
 
 
 def choose_mechanisms(events: Events, fit: Fit, wanted: Wanted) -> Choosing:
@@ -169,15 +168,22 @@ def choose_mechanisms(events: Events, fit: Fit, wanted: Wanted) -> Choosing:
         events.node_covariates if wanted.covariates else None, given
     )
     if alike:
-        fit, left = _beside_covariates(fit, alike, left)
+        # Covariates that claim every event leave no trace of the communities.
+        whole, half = (
+            _beside_covariates(fit, alike, x) for x in (left, (1 + left) / 2)
+        )
+        fit, left, _ = half if half[2] > whole[2] + fit.model.n_nodes else whole
     # Any effect stops the clock in gaps, so the candidates are built as if one were in.
     stopping = () if fit.model.schedule else (Term(Constant(), Popular()),)
     history = History(fit.problem.pairs, replace(fit.model, effects=stopping))
     decays, offered = ladder(history), {*wanted.offered, *(x.name for x in alike)}
-    effects = [
-        x for x in effect_terms(events, decays, alike) if offered >= set(x.mechanisms)
-    ]
-    stand_ins, steady, moving = _kernels(fit, decays, wanted.own_kernels, left)
+    poisson = without_kernels(fit, left)
+    effects = effect_terms(events, decays, alike) + steady_terms(history, poisson)
+    effects = [x for x in effects if offered >= set(x.mechanisms)]
+    stand_ins, steady, moving = (
+        [x for x in terms if x.name not in wanted.barred]
+        for terms in _kernels(fit, decays, wanted.own_kernels, _Poisson(poisson))
+    )
     terms = list(dict.fromkeys([*effects, *stand_ins, *steady, *moving]))
     design = Design(history, terms, fit.problem.n_jobs)
     fading = [term for term in effects if not isinstance(term.rate, Constant)]
@@ -211,9 +217,13 @@ _EPOCHS = np.r_[0, 1 / 32, 1 / 16, np.arange(1, 9) / 8]
 
 def _chosen_by_popularity(history: History, terms: list[Term]) -> Floats:
     at = at_events(history)
-    popular = [term for term in terms if term.choice == Popular()]
-    others = [term for term in terms if term.choice != Popular()]
-    part, rest = (at.by_pair(sum_of_terms(x, at)) for x in (popular, others))
+    choices = {term.choice for term in terms}
+    parts = {x: np.array(x.parts(at), np.float32) for x in choices}
+    sums = np.zeros((2, len(at.time)))
+    for rate in weight_by_rate(terms):
+        chosen = sum(x.weight * parts[x.choice] for x in terms if x.rate == rate)
+        sums += rate.values(at) * chosen
+    rest, part = at.by_pair(sums[0]), at.by_pair(sums[1] * Popular().at(at))
     return np.asarray(part / (part + rest + 1e-300))
 
 
@@ -265,13 +275,44 @@ def _assembled(model: HawkesParameters, terms: list[Term]) -> HawkesParameters:
     )
 
 
+def _as_of_late(design: Design, allowed: Bools, weights: Weights) -> list[Term]:
+    """Return the terms with the weights of the recent past, if those differ enough."""
+    terms, before = design.weighted(weights.counts), design.integral.clip(1e-300)
+    design.emphasise(np.exp(5 * (np.arange(1 - STRETCHES, 1) / STRETCHES)))
+    start = weights.counts * design.integral / before
+    recent = maximise(design, allowed, start)
+    gain = recent.log_likelihood - design.log_likelihood(start)
+    return design.weighted(recent.counts) if gain > len(terms) / 2 else terms
+
+
+def _opened(terms: list[Term], history: History) -> list[Term]:
+    """Scale the openings so that, from nothing, the window expects its own events."""
+    from scipy.linalg import expm
+
+    fading = [term for term in terms if not isinstance(term.rate, Constant)]
+    decay = np.array([np.mean(x.rate.decay) for x in fading]) * history.end
+    children = [x.weight * np.mean(x.rate.ratio) for x in fading]
+    pending = [x.weight / x.rate.decay if not x.rate.ledger else 0 for x in fading]
+    # :eq:`eq-forecast-pending`, with one more row that counts the events.
+    flow = np.outer([*children, 1], [*decay, 0]) - np.diag([*decay, 0])
+    expected = expm(flow)[-1, :-1] @ pending
+    scale = len(history.events.time) / (expected or 1)
+    return [
+        replace(x, weight=x.weight * scale) if type(x.rate) is Opening else x
+        for x in terms
+    ]
+
+
 def fit_effects(fit: Fit, found: Choosing) -> Fit:
     """Return the fit with the chosen effects; its E-step is the popularities'."""
     design, moving, allowed, weights = found
     history, moves = design.at.history, found.moves
     design.critical = moves and np.array_equal(*design.offspring[:, moving])
-    fit = replace(fit, model=replace(fit.model, covariates=history.model.covariates))
-    for turn in range(2):
+    fit = replace(fit, model=replace(history.model, effects=()))
+    # Likings that multiply the popularities would be spoilt by fitting those anew.
+    shared = [getattr(x.choice, "in_communities", False) for x in design.terms]
+    is_settled = not moves and weights.counts @ shared > weights.counts[0]
+    for turn in range(0 if is_settled else 2):
         chances = _chosen_by_popularity(history, design.weighted(weights.counts))
         _renew_popularities(design, fit, chances, _EPOCHS if moves else np.arange(2.0))
         if moves and not turn:
@@ -282,5 +323,7 @@ def fit_effects(fit: Fit, found: Choosing) -> Fit:
             weights = maximise(design, allowed, weights.counts)
         fit = _fitted_to(fit, history, chances)
         history.model = replace(fit.model, effects=history.model.effects)
-    model = _assembled(fit.model, design.weighted(weights.counts))
+    terms = design.weighted(weights.counts)
+    terms = _as_of_late(design, allowed, weights) if moves else terms
+    model = _assembled(fit.model, _opened(terms, history) if design.critical else terms)
     return replace(fit, model=model, converged=weights.converged)

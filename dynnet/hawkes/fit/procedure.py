@@ -45,6 +45,7 @@ from ..model.exposure import Cycle
 from ..model.likelihood import log_likelihood
 from ..model.pairs import group_by_pair
 from ..model.parameters import HawkesParameters
+from ..model.terms import terms_of
 from ..published.algorithm import fit_published
 from ..published.kmeans import cluster_rows
 from ..published.ssc import ssc_labels
@@ -149,7 +150,16 @@ def final_model(fit: Fit) -> HawkesParameters:
         decay=model.decay.take(order, axis=2),
     )
 
-# %% ../../../nbs/hawkes/fit/procedure.ipynb #e882a6ec
+# %% ../../../nbs/hawkes/fit/procedure.ipynb #be418ac6
+def _needed_effects(events: Events, plan: Plan, guide: Fit, wanted: Wanted) -> Wanted:
+    request = replace(plan.request, criterion="auto", sizes=None)
+    found = find_communities(group_by_pair(events), request)
+    model = fit_given(events, plan, guide, found.labels, found.size).model
+    kept = {name for term in terms_of(model) for name in term.mechanisms}
+    offered = [name for name in wanted.offered if name in {*kept, *wanted.forced}]
+    return wanted._replace(offered=offered, barred={"repeat", "reply"} - kept)
+
+
 def _guide(problem: Problem, plan: Plan) -> Fit:
     if plan.n_timescales == 1:  # EM ends as soon from a guess as from a fit
         return Fit.at(problem, first_guess(problem, plan.cycle))
@@ -178,6 +188,12 @@ def run_plan(
         spread = group_by_pair(unrounded(events, tick), problem.n_jobs)
         problem = replace(problem, pairs=spread)
     guide = _guide(problem, plan)
+    request = plan.request
+    compares = (
+        request.criterion in ("hq", "aic", "bic") and len(request.sizes or ()) != 1
+    )
+    if plan.effects and compares:
+        plan = replace(plan, effects=_needed_effects(events, plan, guide, plan.effects))
     given = partial(fit_given, events, plan, guide)
     done()
 

@@ -3,8 +3,8 @@
 # %% auto #0
 __all__ = ['MOST_OFFSPRING', 'Design', 'Weights', 'maximise', 'objective', 'drop_mechanisms']
 
-# %% ../../../nbs/hawkes/fit/weights.ipynb #03881e56
-from collections.abc import Collection
+# %% ../../../nbs/hawkes/fit/weights.ipynb #896a619c
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ import numpy as np
 from ...core.compile import Bools, Floats, Ints
 from ...core.parallel import map_chunks, stop_if_cancelled
 from ..model.history import History
-from ..model.terms import Choice, Term, at_events
+from ..model.terms import Choice, Popular, Rate, Term, at_events
 
 MOST_OFFSPRING = 0.999
 _SAMPLE = 100_000
@@ -45,15 +45,29 @@ class Design:
         self.terms, self.at = terms, at_events(history, self.rows)
         self.rates, self.rate = _numbered([term.rate for term in terms])
         self.choices, self.choice = _numbered([term.choice for term in terms])
-        integrals = np.array(
-            map_chunks(lambda x: x.integral(history), self.rates, n_jobs)
-        )
-        self.integral = integrals[self.rate] * (len(self.rows) / size)
-        self.scale = history.end / np.where(integrals > 0, integrals, np.inf)
+        self.emphasis, self._n_jobs = np.ones(len(self.rows), np.float32), n_jobs
+        self._integrate(lambda rate: rate.integral(history))
         self.by_rate = np.array(map_chunks(self._rate, range(len(self.rates)), n_jobs))
-        values = map_chunks(lambda x: _single(x.values(self.at)), self.choices, n_jobs)
-        self.by_choice = np.array(values)
-        self.offspring = self._offspring(history.model.n_communities)
+        parts = map_chunks(
+            lambda x: _single(np.array(x.parts(self.at))), self.choices, n_jobs
+        )
+        self._own, self._failed = np.stack(parts, axis=1)
+        self.by_choice = self._own + self._failed * _single(Popular().at(self.at))
+
+    def emphasise(self, levels: Floats) -> None:
+        """Give each of these levels to one of as many equal stretches of the window."""
+        history, before = self.at.history, self.scale
+        edges = np.linspace(0, history.end, len(levels) + 1)
+        stretch = edges[1:-1].searchsorted(self.at.time[:: history.ends])
+        self.emphasis = _single(levels[stretch])
+        self._integrate(lambda x: levels @ np.diff(x.spent(history, edges)))
+        self.by_rate *= _single(self.scale / before.clip(1e-300))[:, None]
+
+    def log_likelihood(self, counts: Floats) -> float:
+        """Return :eq:`eq-choices-likelihood` of the sample, with the emphasis."""
+        used = np.flatnonzero(counts)
+        logs = np.log((_single(counts[used]) @ self.columns(used)).clip(1e-15))
+        return float((self.emphasis * logs).sum(dtype=float) - counts.sum())
 
     def columns(self, chosen: Ints) -> Floats:
         """Return a row for each chosen candidate, with its values at the events."""
@@ -74,6 +88,8 @@ class Design:
 
     def replace_choice(self, choice: Choice, whom: Floats, who: Floats) -> None:
         """Give a choice other values, both where it picks partners and actors."""
+        if choice == Popular():
+            self.by_choice = _single(self._own + self._failed * whom)
         self.by_choice[self.choices.index(choice)] = _single(whom)
         self.at.keep(("who", choice), who)
         for number, rate in enumerate(self.rates):
@@ -96,6 +112,16 @@ class Design:
             replace(self.terms[k], weight=float(counts[k] / self.integral[k]))
             for k in np.flatnonzero(counts)
         ]
+
+    def _integrate(self, integral: Callable[[Rate], float]) -> None:
+        history = self.at.history
+        # Who acts has no bearing on a rate's integral.
+        plain: list[Any] = self.rates
+        plain, same = _numbered([replace(x, who=None) if x.who else x for x in plain])
+        integrals = np.array(map_chunks(integral, plain, self._n_jobs))[same]
+        self.integral = integrals[self.rate] * len(self.rows) / len(history.events.time)
+        self.scale = history.end / np.where(integrals > 0, integrals, np.inf)
+        self.offspring = self._offspring(history.model.n_communities)
 
     def _rate(self, number: int) -> Floats:
         return _single(self.rates[number].values(self.at) * self.scale[number])
@@ -147,50 +173,47 @@ def _curvature(relative: Floats) -> Floats:
     return np.asarray(curvature + np.diag(2e-5 * np.diag(curvature) + 1e-12))
 
 
-def _log_likelihood(intensity: Floats, counts: Floats) -> float:
-    return float(np.log(intensity).sum(dtype=float) - counts.sum())
-
-
 def maximise(design: Design, allowed: Bools, start: Floats) -> Weights:
     """Maximise :eq:`eq-choices-likelihood` over the allowed candidates' weights."""
-    counts = np.where(allowed, start, 0.0)
+    counts, emphasis = np.where(allowed, start, 0.0), design.emphasis
     if design.critical:  # start on the bound, since no step that loses is taken
         fertile = allowed & (design.offspring[0] > 0)
         counts[fertile.argmax()] += 1
         counts[fertile] *= MOST_OFFSPRING / (design.offspring @ counts).max()
-    counts[0] = max(allowed[0] * (len(design.rows) - counts[1:].sum()), _FLOOR)
+    counts[0] = max(allowed[0] * (emphasis.sum() - counts[1:].sum()), _FLOOR)
     working = np.flatnonzero(counts)
     intensity = counts[working].astype(np.float32) @ design.columns(working)
     for _ in range(200):
         stop_if_cancelled()
         inverse = 1 / intensity.clip(1e-15)
-        gains = design.gains(inverse) * (allowed & (counts == 0))
+        gains = design.gains(emphasis * inverse) * (allowed & (counts == 0))
         best = np.argsort(-gains, kind="stable")[:20]
         working = np.union1d(np.flatnonzero(counts), best[gains[best] > 1e-3])
         columns, old = design.columns(working), counts[working]
-        relative = columns * inverse
-        curvature, slope = _curvature(relative), relative.sum(axis=1, dtype=float) - 1
+        root = np.sqrt(emphasis)
+        relative = columns * (root * inverse)
+        curvature, slope = _curvature(relative), (relative * root).sum(1, float) - 1
         floor = _FLOOR * (working == 0)
         pull = slope + curvature @ (old - floor)
         move, free = floor - old, allowed[working]
         problem = curvature[np.ix_(free, free)], pull[free]
         move[free] += _best_point(design, working[free], *problem)
         change = move.astype(np.float32) @ columns
-        step, promised = _step_length(intensity, change, move.sum()), slope @ move
+        step = _step_length(change * inverse, emphasis, move.sum())
         counts[working] = (old + step * move).clip(floor)
         intensity = counts[working].astype(np.float32) @ columns
-        if converged := promised < 0.05:
+        if converged := slope @ move < 0.05:
             break
-    used, value = counts[working] > 0, _log_likelihood(intensity.clip(1e-15), counts)
+    used, value = counts[working] > 0, design.log_likelihood(counts)
     return Weights(counts, value, curvature[np.ix_(used, used)], bool(converged))
 
 
-def _step_length(intensity: Floats, change: Floats, more_events: float) -> float:
+def _step_length(relative: Floats, emphasis: Floats, more_events: float) -> float:
     """Halve the step until it gains, and starves no event of its intensity."""
-    relative = change / intensity.clip(1e-15)
     step = 1.0 if relative.min() > -0.95 else -0.95 / float(relative.min())
     while step > 1e-6 and (
-        np.log1p(step * relative).sum(dtype=float) < step * more_events - 0.01
+        (emphasis * np.log1p(step * relative)).sum(dtype=float)
+        < step * more_events - 0.01
     ):
         step /= 2
     return step

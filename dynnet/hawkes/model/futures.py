@@ -23,9 +23,9 @@ from dynnet.hawkes.model.terms import (
     SAME,
     TABLE,
     TWO_STEPS,
-    Anyone,
     Constant,
     FixedChoice,
+    Popular,
     Same,
     Term,
     terms_of,
@@ -175,7 +175,7 @@ def _rules_of(history: History, terms: list[Term]) -> tuple[_Rules, _Tables]:
     fixed: list[Any] = [
         x for both in choices for x in both if isinstance(x, FixedChoice)
     ]
-    fixed = list(dict.fromkeys([Anyone(), *fixed]))
+    fixed = list(dict.fromkeys([Popular(), *fixed]))
     children = np.zeros((*blocks, len(LEDGERS) + 1, len(terms)))
     draws, memory = np.zeros((len(terms), 2, 2), int), np.zeros((len(terms), 2, 2))
     kept = np.zeros((len(LEDGERS), 2), bool)

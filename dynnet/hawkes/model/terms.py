@@ -2,7 +2,7 @@
 
 # %% auto #0
 __all__ = ['BASELINE', 'STALE', 'SAME', 'TABLE', 'OWN', 'EVERYONE', 'TWO_STEPS', 'FRIENDS', 'Draw', 'Choice', 'Same',
-           'FixedChoice', 'Popular', 'Anyone', 'Habit', 'Recent', 'Active', 'FriendOfFriend', 'Parents', 'Rate',
+           'FixedChoice', 'Popular', 'Anyone', 'Copy', 'Habit', 'Recent', 'Active', 'FriendOfFriend', 'Parents', 'Rate',
            'PairKernel', 'Burst', 'Traffic', 'Opening', 'Constant', 'Term', 'pair_terms', 'terms_of', 'chosen_by',
            'sum_of_terms', 'weight_by_rate', 'at_events', 'terms_log_likelihood']
 
@@ -18,7 +18,7 @@ from .history import History, Ledger, Queries
 from .parameters import HawkesParameters, Table
 
 BASELINE = "baseline"
-STALE = 1e-6  # the weight of "anyone" in a ledger, in events
+STALE = 1e-6  # the weight of popularity in a ledger, in events
 
 # %% ../../../nbs/hawkes/model/terms.ipynb #98ec2fe1
 SAME, TABLE, OWN, EVERYONE, TWO_STEPS = range(5)
@@ -50,6 +50,10 @@ class Choice(ABC):
     def of_actor(self, at: Queries) -> Floats:
         """Return the chance that each query's actor is the one to act."""
         raise NotImplementedError(f"{self} does not choose who acts.")
+
+    def parts(self, at: Queries) -> tuple[Floats, Floats]:
+        """Split `values` into a part of its own, and a multiple of `Popular`'s."""
+        return self.values(at), np.zeros(len(at.time))
 
     def at(self, queries: Queries) -> Floats:
         """Return `values`, computed once for all the terms that share this choice."""
@@ -96,6 +100,9 @@ class Popular(FixedChoice):
     def table(self, model: HawkesParameters) -> Table:
         return model.tables[self.part]
 
+    def parts(self, at: Queries) -> tuple[Floats, Floats]:
+        return np.zeros(len(at.time)), np.ones(len(at.time))
+
 
 @dataclass(frozen=True)
 class Anyone(FixedChoice):
@@ -109,43 +116,55 @@ class Anyone(FixedChoice):
         allowed = np.array([[0.0, 1.0], [not model.directed, 0.0]])
         return Table(side, allowed[side], ones.repeat(2, axis=1))
 
-# %% ../../../nbs/hawkes/model/terms.ipynb #5b2b81cd
+# %% ../../../nbs/hawkes/model/terms.ipynb #1f4dfc82
+class Copy(Choice):
+    """A choice that copies a node from the past, or else chooses by popularity."""
+
+    @abstractmethod
+    def parts(self, at: Queries) -> tuple[Floats, Floats]:
+        """Return the chances of copying each query's node, and of failing."""
+
+    def values(self, at: Queries) -> Floats:
+        copied, failed = self.parts(at)
+        return np.asarray(copied + failed * Popular().at(at))
+
+
 @dataclass(frozen=True)
-class Habit(Choice):
-    """A node from the actor's own ledger, in which anyone has the weight `prior`."""
+class Habit(Copy):
+    """A node from the actor's own ledger, where popularity has the weight `prior`."""
 
     name = "habit"
     ledger: str
     decay: float
     prior: float = STALE
 
-    def values(self, at: Queries) -> Floats:
-        own, total = (at.count(self.ledger, self.decay, x) for x in ("pair", "actor"))
-        return np.asarray((own + self.prior * Anyone().at(at)) / (total + self.prior))
+    def parts(self, at: Queries) -> tuple[Floats, Floats]:
+        total = at.count(self.ledger, self.decay) + self.prior
+        return at.count(self.ledger, self.decay, "pair") / total, self.prior / total
 
     def draw(self) -> Draw:
         return Draw(OWN, self.ledger, self.decay, self.prior)
 
 
 @dataclass(frozen=True)
-class Recent(Choice):
+class Recent(Copy):
     """A node in proportion to the entries in its ledger."""
 
     name = "recent popularity"
     ledger: str
     decay: float
 
-    def values(self, at: Queries) -> Floats:
+    def parts(self, at: Queries) -> tuple[Floats, Floats]:
         total, failed = at.count(self.ledger, self.decay, "all"), np.array(STALE)
         if at.model.is_target is None:
             failed = failed + at.count(self.ledger, self.decay)
         elif at.history.is_two_way(self.ledger):
             total /= 2  # only the other side can be chosen
         chosen = at.count(self.ledger, self.decay, "chosen")
-        return np.asarray((chosen + failed * Anyone().at(at)) / (total + STALE))
+        return chosen / (total + STALE), failed / (total + STALE)
 
     def of_actor(self, at: Queries) -> Floats:
-        own = at.count(self.ledger, self.decay) + STALE * Anyone().of_actor(at)
+        own = at.count(self.ledger, self.decay) + STALE * Popular().of_actor(at)
         return np.asarray(own / (at.count(self.ledger, self.decay, "all") + STALE))
 
     def draw(self) -> Draw:
@@ -189,15 +208,15 @@ def _two_steps(
 
 
 @dataclass(frozen=True)
-class FriendOfFriend(Choice):
+class FriendOfFriend(Copy):
     """A partner of one of the actor's partners."""
 
     name = "friend of a friend"
 
-    def values(self, at: Queries) -> Floats:
+    def parts(self, at: Queries) -> tuple[Floats, Floats]:
         partners, size = at.history.ledger("partners"), at.model.n_nodes
         reached, failed = _two_steps(partners, at.actor, at.chosen, at.time, size)
-        return np.asarray(reached + failed * Anyone().at(at))
+        return reached, failed
 
     def draw(self) -> Draw:
         return Draw(TWO_STEPS, "partners")

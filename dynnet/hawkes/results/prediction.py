@@ -23,7 +23,7 @@ from ..model.pairs import group_by_pair
 from ..model.parameters import HawkesParameters
 from ..model.terms import pair_terms, sum_of_terms
 from ..model.horizon import cells_after, hit_chances, path_after
-from .outlook import SimulatedChances
+from .outlook import SimulatedChances, rehearsed_chances
 
 # %% ../../../nbs/hawkes/results/prediction.ipynb #909ec236
 class _ExactChances:
@@ -90,7 +90,7 @@ def _forecast(
     # The top pairs and then chosen ones are often asked of the same futures.
     last: dict[object, SimulatedChances] = events.derived("last forecast", dict)
     key = id(model), float(at), float(span)
-    forecast = last.get(key) or SimulatedChances(events, model, at, span)
+    forecast = last.get(key) or rehearsed_chances(events, model, at, span)
     last.clear()
     last[key] = forecast
     return forecast

@@ -16,7 +16,15 @@ from ...core.compile import Floats, Ints
 from ..model.history import History
 from ..model.pairs import Pairs
 from ..model.parameters import HawkesParameters
-from ..model.terms import BASELINE, PairKernel, Term, at_events, terms_of
+from dynnet.hawkes.model.terms import (
+    BASELINE,
+    Copy,
+    PairKernel,
+    Popular,
+    Term,
+    at_events,
+    terms_of,
+)
 
 _SAMPLE = 20_000
 
@@ -27,6 +35,7 @@ class Covariance(NamedTuple):
     terms: list[Term]
     matrix: Floats
     counts: Floats  # (terms, parameters): the slopes of each term's expected events
+    popular: Floats  # the part of each term's events that is chosen by popularity
 
 
 def _split(model: HawkesParameters) -> list[Term]:
@@ -57,7 +66,13 @@ def covariance(pairs: Pairs, model: HawkesParameters) -> Covariance:
     rates = {rate: rate.values(at) for rate in dict.fromkeys(x.rate for x in terms)}
     parts = np.zeros((size + model.n_timescales, len(at.time) // history.ends))
     growth = np.eye(size, len(parts))
+    choices = {term.choice for term in terms if not term.triggered}
+    failed = {x: x.parts(at)[1] * Popular().at(at) for x in choices}
+    popular = np.zeros_like(parts[:size])
     for k, term in enumerate(terms):
+        popular[k] = at.by_pair(
+            term.weight * rates[term.rate] * failed.get(term.choice, 0)
+        )
         parts[k] = at.by_pair(term.weight * rates[term.rate] * term.choice.at(at))
         if isinstance(term.rate, PairKernel):
             column = size + int(abs(model.decay[0, 0] - term.rate.decay[0, 0]).argmin())
@@ -65,7 +80,9 @@ def covariance(pairs: Pairs, model: HawkesParameters) -> Covariance:
             parts[column] += (at.by_pair(faster.values(at)) - parts[k]) / 0.01
             before = term.rate.integral(history) + 1e-300
             growth[k, column] = (faster.integral(history) - before) / before / 0.01
-    parts /= parts[:size].sum(axis=0) + 1e-300
+    inverse = 1 / (parts[:size].sum(axis=0) + 1e-300)
+    part = popular @ inverse / (parts[:size] @ inverse + 1e-300)
+    parts *= inverse
     scale = len(pairs.time) / parts.shape[1]
     information = parts @ parts.T * scale
     # A log decay that the events say nothing about gets a standard error of 2.
@@ -73,7 +90,7 @@ def covariance(pairs: Pairs, model: HawkesParameters) -> Covariance:
         1e-9 * np.diag(information)[:size] + 1e-12, [0.25] * model.n_timescales
     ]
     counts = growth * (scale * parts[:size].sum(axis=1))[:, None]
-    return Covariance(terms, np.linalg.inv(information + np.diag(prior)), counts)
+    return Covariance(terms, np.linalg.inv(information + np.diag(prior)), counts, part)
 
 # %% ../../../nbs/hawkes/results/shares.ipynb #0126992b
 def delay_quantile(terms: list[Term], block_events: Ints, share: float) -> float:
@@ -113,6 +130,14 @@ def expected_events(history: History) -> dict[str, float]:
     return counts
 
 
+def _credit(found: Covariance, name: str) -> tuple[Floats, float]:
+    """Return a mechanism's part of each term, and the share that failed copies add."""
+    own = np.array([term.name == name for term in found.terms])
+    heir = np.array([Term(x.rate, Popular()).name == name for x in found.terms])
+    moved, counts = found.popular * (1.0 * heir - own), np.diag(found.counts)
+    return own + moved, float(moved @ counts / counts.sum())
+
+
 def effects_table(
     model: HawkesParameters,
     counts: Mapping[str, float],
@@ -130,11 +155,15 @@ def effects_table(
     """
     terms, rows = terms_of(model), dict[str, Any]()
     found = None if pairs is None else covariance(pairs, model)
-    for name in dict.fromkeys(term.name for term in terms):
-        own, error = [term for term in terms if term.name == name], np.nan
-        share = counts[name] / sum(counts.values())
+    heirs = [
+        Term(x.rate, Popular()) for x in terms if found and isinstance(x.choice, Copy)
+    ]
+    for name in dict.fromkeys(term.name for term in terms + heirs):
+        own, error = [term for term in terms + heirs if term.name == name], np.nan
+        share = counts.get(name, 0) / sum(counts.values())
         if found:
-            mine = np.array([term.name == name for term in found.terms])
+            mine, gained = _credit(found, name)
+            share = max(share + gained, 0)
             slope = (mine - share) @ found.counts / sum(counts.values())
             error = np.sqrt(abs(slope @ found.matrix @ slope))
         band = np.clip(
@@ -145,13 +174,14 @@ def effects_table(
     columns = ["share", "lower", "upper", "median_delay", "triggered"]
     table = pd.DataFrame.from_dict(rows, "index", columns=columns)
     table = table.assign(later=table.index != BASELINE).rename_axis("mechanism")
+    table[columns[:3]] /= table["share"].sum()
     order = ["later", "triggered", "share"]
     return table.sort_values(order, ascending=[True, False, False])[columns]
 
 # %% ../../../nbs/hawkes/results/shares.ipynb #654f4d0e
 def kernel_errors(pairs: Pairs, model: HawkesParameters) -> dict[str, Floats]:
     """Return the standard errors of the two K x K ratios, and of each log decay."""
-    terms, matrix, _ = covariance(pairs, model)
+    terms, matrix, *_ = covariance(pairs, model)
     errors = {"decay": np.sqrt(abs(np.diag(matrix)[len(terms) :]))}
     for quantity, name in ("branching_ratio", "repeat"), ("reciprocal_ratio", "reply"):
         own = [k for k, term in enumerate(terms) if term.name == name]
