@@ -156,7 +156,9 @@ def effects_table(
     terms, rows = terms_of(model), dict[str, Any]()
     found = None if pairs is None else covariance(pairs, model)
     heirs = [
-        Term(x.rate, Popular()) for x in terms if found and isinstance(x.choice, Copy)
+        Term(x.rate, Popular(), 0)
+        for x in terms
+        if found and isinstance(x.choice, Copy)
     ]
     for name in dict.fromkeys(term.name for term in terms + heirs):
         own, error = [term for term in terms + heirs if term.name == name], np.nan
