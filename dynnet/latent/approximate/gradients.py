@@ -288,7 +288,8 @@ class Wave:
 
         A pair that ever tied has the weight 1, and controls stand for the others.
         """
-        panel, self._lots = self.panel, self.rng.random(self.panel.n_nodes)
+        panel = self.panel
+        self._lots = self.rng.random(size=(panel.n_nodes,))
         tied = np.unique(_keys(panel, panel.ties[:, 1], panel.ties[:, 2]))
         rounds = int(np.clip(at_most // (CONTROLS_PER_NODE * panel.n_nodes // 2), 1, 4))
         drawn = [self.controls.draw(self.rng) for _ in range(rounds)]

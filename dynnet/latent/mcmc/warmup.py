@@ -33,7 +33,7 @@ _MOST_STEPS = 200
 _MOST_SWEEPS = 8
 # Work is counted in visits to one dyad of the draft's model, each about a nanosecond.
 _SWEEP_WORK, _BATCH_WORK, _JUMP_WORK = 2e5, 1e5, 5e4
-_WORK_PER_DRAW = 2e6  # further sweeps must fit in this
+_WORK_PER_DRAW = 2e6  # a draw gets the sweeps that come nearest to this
 _WINDOWS = (0, 0.02, 0.05, 0.1, 0.2, 0.4, 0.75, 1)
 
 # %% ../../../nbs/latent/mcmc/warmup.ipynb #1155fc56
@@ -241,7 +241,7 @@ def _sweeps_per_draw(chain: Chain, states: Floats) -> int:
         )
     centred = np.hstack(series) - np.hstack(series).mean(axis=0)
     work = _gradient_work(chain.model) * chain.duration / chain.step
-    most = int(np.clip(_WORK_PER_DRAW / work, 1, _MOST_SWEEPS))
+    most = min(max(round(_WORK_PER_DRAW / work), 1), _MOST_SWEEPS)
     for lag in range(1, most):
         if np.all((centred[lag:] * centred[:-lag]).sum(0) < 0.25 * (centred**2).sum(0)):
             return lag
