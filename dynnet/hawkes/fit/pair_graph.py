@@ -46,7 +46,7 @@ def _mailing_weights(pairs: Pairs) -> Floats:
     usual = np.searchsorted(instants, 0.9 * instants[-1])
     return np.asarray(np.minimum(usual / company, 1))
 
-# %% ../../../nbs/hawkes/fit/pair_graph.ipynb #c333dd6e
+# %% ../../../nbs/hawkes/fit/pair_graph.ipynb #ccff7e71
 @kernel
 def _add_events(
     events: tuple[Ints, Floats, Ints],
@@ -80,7 +80,8 @@ def _worth_of_short(pairs: Pairs, n_short: int) -> float:
 
 def _count(pairs: Pairs) -> Floats:
     """Return each pair's weighted events, and the share from its second node."""
-    times, weights = np.sort(pairs.time), np.empty(0)
+    times = np.sort(pairs.time)
+    weights: Floats = np.empty(0)
     if (times[1:] == times[:-1]).any():
         pairs = pairs.without_repeats()
         weights = _mailing_weights(pairs)
