@@ -93,7 +93,7 @@ def run(data: Path | None, quick: bool) -> dict[str, pd.DataFrame]:
         picked = [picks_the_draft(k, choice) for k in range(2 if quick else 12)]
     found = {}
     for name, panel in (panels | {"alliances": alliances(seed=0)}).items():
-        fit = dn.LatentSpaceVAR(**defaults).fit(with_noise(panel, seed=1))
+        fit = dn.LatentSpaceVAR(**defaults).fit(with_noise(panel, seed=0))
         found[name] = {"role": ROLES.get(name, "simulated"), **false_findings(fit)}
     lasting = fit.forecast().to_numpy()[0][(panel.to_dense() > 0).all(axis=0)].min()
     noise = pd.DataFrame.from_dict(found, "index").rename_axis("panel")

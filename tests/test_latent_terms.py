@@ -276,7 +276,8 @@ def test_chains_that_differ_in_the_map_alone_get_a_split_verdict():
     draws.positions[:500, 0] *= 3
     verdict = diagnose(draws, panel)
     assert verdict["usable"].tolist() == [True, True, False]
-    words = in_words(verdict, draws=None, untried=["memory"])
+    words = in_words(verdict, draws=None, untried=["memory"], n_dims=2)
+    assert "n_dims=4" in words and "n_dims" not in in_words(verdict, None, [], n_dims=4)
     assert "forecast can be used" in words and "not rely on the map" in words
     assert "memory=True" in words and "sociality" not in words and "draws" not in words
 

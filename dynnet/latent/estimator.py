@@ -296,7 +296,7 @@ class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
             asked = None if self.draws == "auto" else int(self.draws)
             untried = [name for name in possible if not settings[name]]
             self.converged_ = bool(verdict["usable"].all())
-            self.message_ = in_words(verdict, asked, untried)
+            self.message_ = in_words(verdict, asked, untried, self.n_dims_)
             if (kept := len(draws) // self.chains) < (asked or 0):
                 self.message_ += (
                     f" To fit in memory, each was thinned to {kept:,} draws."

@@ -10,8 +10,8 @@ import pandas as pd
 from ...core.compile import Floats, Ints
 from ...core.options import option
 from ...data.snapshots import Snapshots
-from ..model.distance import pair_distances
 from ..model.draws import Draws
+from ..model.terms import WIDE_DIMS
 from .predictive import future_paths
 from .summary import mixing, reported
 
@@ -58,9 +58,8 @@ def _between(panel: Snapshots, source: int, target: int) -> str:
 
 def _distances(draws: Draws, panel: Snapshots, dyads: Ints) -> dict[str, Floats]:
     wave, source, target = dyads.T
-    cells = draws.positions.reshape(len(draws), -1, draws.terms.n_dims)
-    first = wave * panel.n_nodes
-    values = pair_distances(cells, first + source, first + target)
+    gaps = draws.positions[:, wave, source] - draws.positions[:, wave, target]
+    values = np.sqrt(np.einsum("spd,spd->sp", gaps, gaps))
     return {
         f"the distance between {_between(panel, source[k], target[k])}": values[:, k]
         for k in _slowest(values, draws.n_chains, relative=True)
@@ -71,8 +70,7 @@ def _forecasts(draws: Draws, panel: Snapshots, dyads: Ints) -> dict[str, Floats]
     source, target = np.unique(dyads[:, 1:], axis=0).T
     paths = future_paths(draws, panel, steps=1, rng=0, n_paths=len(draws))
     ends = paths.listed(source, target)
-    parts = (next(part.chances(ends, history)) for part, history in paths.parts(ends))
-    values = np.vstack([part[:, : len(source)].astype(np.float32) for part in parts])
+    values = next(paths.chances(ends, paths.history(ends)))[:, : len(source)]
     return {
         f"the forecast for {_between(panel, source[k], target[k])}": values[:, k]
         for k in _slowest(values, draws.n_chains, relative=False)
@@ -124,7 +122,9 @@ def is_precise(verdict: pd.DataFrame) -> bool:
     return bool(mixed.all() and verdict["error"].get("forecast", 0) <= AIM_ERROR)
 
 
-def in_words(verdict: pd.DataFrame, draws: int | None, untried: list[str]) -> str:
+def in_words(
+    verdict: pd.DataFrame, draws: int | None, untried: list[str], n_dims: int
+) -> str:
     """Put the result of `diagnose` into words, with remedies that are still open.
 
     Parameters
@@ -133,6 +133,8 @@ def in_words(verdict: pd.DataFrame, draws: int | None, untried: list[str]) -> st
         The number of draws that the user asked for; None if the chains ran on.
     untried : list of str
         The terms that the user switched off, though the panel allows them.
+    n_dims : int
+        The number of dimensions that the fit has.
     """
     if verdict["usable"].all():
         return "The chains have converged."
@@ -152,10 +154,10 @@ def in_words(verdict: pd.DataFrame, draws: int | None, untried: list[str]) -> st
             f"Raise draws, or leave {option('draws')} out to let the chains run on."
         )
     else:
-        sentences.append(
-            "Running on did not help, so several maps may fit this panel. "
-            f"A larger {option('n_dims')} gives groups room to pass each other."
-        )
+        sentences.append("Running on did not help, so several maps may fit this panel.")
+        if n_dims < WIDE_DIMS:
+            wider = option("n_dims", WIDE_DIMS)
+            sentences.append(f"With {wider}, groups have room to pass each other.")
     if untried:
         terms = ", ".join(option(name, True) for name in untried)
         sentences.append(f"More terms ({terms}) ask less of the map.")
