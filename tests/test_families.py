@@ -401,7 +401,8 @@ def test_values_that_hardly_change_give_the_whole_effect(family, changing):
     future = model.forecast_values(covariates={"x": tariff}).to_array().values[:, 0]
     pairs = ~np.eye(20, dtype=bool)
     (mean, lower, upper), (last, seen) = future[:, pairs], panel.to_dense()[3:, pairs]
-    assert 0.85 < np.mean((lower <= seen) & (seen <= upper)) < 0.97
+    assert np.mean((lower <= seen) & (seen <= upper)) > 0.85
+    assert np.mean((lower < seen) & (seen < upper)) < 0.97  # an end can be a count
     assert np.abs(mean - seen).mean() < np.abs(last - seen).mean()
     scatter = model.predictive_checks(20).loc["dispersion"]
     np.testing.assert_allclose(scatter["median"], scatter["observed"], rtol=0.25)

@@ -27,6 +27,7 @@ from dynnet.latent.mcmc.mass import (
 )
 from .posterior import Posterior
 from .symmetries import plan_moves, symmetry_update
+from ..model.priors import Priors
 
 _ACCEPTANCE = 0.8
 _MOST_STEPS = 200
@@ -100,12 +101,14 @@ def start_state(
     """
     terms = model.terms
     positions = rng.uniform(1, 1.5) * positions + 0.3 * rng.normal(size=positions.shape)
+    # Beside memory of steady values, a large map would pass for noise that pairs share.
+    size = min(model.priors.variance_scale / Priors.variance_scale, 1) ** terms.opening
     persistence = terms.motion.persistence
     state = model.pack(
-        positions,
+        positions * size**0.5,
         transition=persistence * np.eye(terms.n_dims),
         variances=np.log(
-            [max(1 - persistence**2, 0.36)] * terms.n_dims + [1, 0.3, 0.3, 0.3]
+            [size * max(1 - persistence**2, 0.36)] * terms.n_dims + [1, 0.3, 0.3, 0.3]
         ),
         own=model.family.own_prior(model.priors)[0],
     )

@@ -16,6 +16,7 @@ from ...data.snapshots import Snapshots
 from .priors import Priors
 
 ARRIVAL_SCALE = 0.3  # of the inverse gamma prior of the arrival effects' variances
+_LOGISTIC_VARIANCE = np.pi**2 / 3
 
 # %% ../../../nbs/latent/model/opening.ipynb #40988992
 def arrival_waves(panel: Snapshots) -> Ints:
@@ -58,25 +59,29 @@ def earlier_covariates(panel: Snapshots, wave: Any, source: Any, target: Any) ->
 def for_changes(
     priors: Priors, panel: Snapshots, as_predictor: Callable[[Floats], Floats]
 ) -> Priors:
-    """Narrow the prior of the variances, if the ties' values change by less than 1.
+    """Narrow the prior of the variances, if values change less than logistic noise.
 
     Examples
     --------
     >>> steady = Snapshots([np.full((2, 2), 5.0), np.full((2, 2), 5.1)])
-    >>> round(for_changes(Priors(), steady, np.asarray).variance_scale, 4)
-    0.003
+    >>> round(for_changes(Priors(), steady, np.asarray).variance_scale, 5)
+    0.00046
     """
-    observed, squares = np.flatnonzero(panel.observed), []
-    for before, after in pairwise(observed):
+    blocks = [np.empty((0, 1 + len(panel.covariate_names)))]
+    for before, after in pairwise(np.flatnonzero(panel.observed)):
         rows = slice(*np.searchsorted(panel.ties[:, 0], [before, before + 1]))
-        later = as_predictor(panel.lookup(after, *panel.ties[rows, 1:].T))
-        change = later - as_predictor(panel.values[rows])
-        squares.append(change[~np.isnan(change)] ** 2)
-    if not sum(map(len, squares)):
+        ends = panel.ties[rows, 1:].T
+        change = as_predictor(panel.lookup(after, *ends)) - as_predictor(
+            panel.values[rows]
+        )
+        causes = panel.covariates(after, *ends) - panel.covariates(before, *ends)
+        blocks.append(np.column_stack([change, causes])[~np.isnan(change)])
+    change, causes = np.split(np.vstack(blocks), [1], axis=1)
+    if len(change) <= causes.shape[1]:
         return priors
-    share = float(
-        np.concatenate(squares).mean().clip(1e-8, 1)
-    )  # within single precision
+    rest = change - causes @ np.linalg.lstsq(causes, change)[0]
+    share = np.mean(rest**2) / (2 * _LOGISTIC_VARIANCE)
+    share = float(np.clip(share, 1e-9, 1))  # within single precision
     return replace(priors, variance_scale=share * priors.variance_scale)
 
 # %% ../../../nbs/latent/model/opening.ipynb #d796b64a
