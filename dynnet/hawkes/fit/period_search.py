@@ -167,7 +167,7 @@ def find_pace(
     known = best([day.period, day.period / 7][: 1 + named], day) if day else None
     if named or (known and known.gain > known.n_parameters):
         return known
-    peaks, plain = _peaks(times, windows), Cycle(span, np.ones(1), windows[0, 0])
+    peaks, plain = _peaks(times, windows), Cycle(float(span), np.ones(1), windows[0, 0])
     return best((peak / days for peak in peaks for days in (1, 7)), plain)
 
 # %% ../../../nbs/hawkes/fit/period_search.ipynb #ac14be7e

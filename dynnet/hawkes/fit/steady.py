@@ -29,7 +29,8 @@ class Steady(Constant):
     name = "habit"
 
     def of_actor(self, at: Queries, values: Floats) -> Floats:
-        return np.bincount(self.source, self.share, at.model.n_nodes).take(at.actor)
+        by_actor = np.bincount(self.source, self.share, at.model.n_nodes)
+        return np.asarray(by_actor.take(at.actor), float)
 
     def parents(self, history: History) -> Parents:
         decay = np.full(len(self.share), self.decay)

@@ -60,7 +60,7 @@ class Design:
         edges = np.linspace(0, history.end, len(levels) + 1)
         stretch = edges[1:-1].searchsorted(self.at.time[:: history.ends])
         self.emphasis = _single(levels[stretch])
-        self._integrate(lambda x: levels @ np.diff(x.spent(history, edges)))
+        self._integrate(lambda x: float(levels @ np.diff(x.spent(history, edges))))
         self.by_rate *= _single(self.scale / before.clip(1e-300))[:, None]
 
     def log_likelihood(self, counts: Floats) -> float:

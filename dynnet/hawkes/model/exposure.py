@@ -67,7 +67,8 @@ class Cycle:
 
     def integral(self, times: ArrayLike) -> Floats:
         """Return the integral of g from the phase up to each time."""
-        return self._area(self._on_wall(times)) - self._skipped(self._area, times)
+        area = self._area(self._on_wall(times))
+        return np.asarray(area - self._skipped(self._area, times))
 
     def inverse(self, integrals: ArrayLike) -> Floats:
         """Return the times at which `integral` has these values; g must be positive."""
@@ -85,7 +86,7 @@ class Cycle:
 
     def _on_wall(self, times: Any) -> Floats:
         """Return the wall clock's reading, counted from the phase."""
-        wall = np.asarray(times, float) - self.phase
+        wall: Floats = np.asarray(times, float) - self.phase
         if self.shifts is None:
             return wall
         since, ahead = self.shifts.T

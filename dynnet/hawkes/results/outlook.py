@@ -52,7 +52,7 @@ class SimulatedChances:
     `shifts` is added to the log of the hazard, at each of `_KNOTS`.
     """
 
-    shifts = np.zeros(3)
+    shifts: Floats = np.zeros(3)
 
     def __init__(self, events: Events, model: HawkesParameters, at: float, span: float):
         self.model, self.history = model, History(group_by_pair(events), model, at)

@@ -167,7 +167,7 @@ def effects_table(
             mine, gained = _credit(found, name)
             share = max(share + gained, 0)
             slope = (mine - share) @ found.counts / sum(counts.values())
-            error = np.sqrt(abs(slope @ found.matrix @ slope))
+            error = float(np.sqrt(abs(slope @ found.matrix @ slope)))
         band = np.clip(
             share + NormalDist().inv_cdf(0.95) * error * np.array([-1, 1]), 0, 1
         )
