@@ -159,10 +159,9 @@ def _likeliest(paths: Paths, futures: _Futures | None, top: int) -> list[Any]:
     refuse_dense((n_waves, min(size, n_nodes**2)), "the table of pairs")
     pairs = _shortlist(paths, size) if n_nodes**2 > 4 * size * n_waves else None
     blocks = _all_pairs(paths) if pairs is None else [pairs]
-    chances = _chances(paths, futures, pairs)
     if futures is None or paths.coupled or 8 * top * n_waves > n_nodes**2:
-        return _best(paths, chances, blocks, top)
-    finalists = _distinct(_best(paths, chances, blocks, 2 * top), n_nodes)
+        return _best(paths, _chances(paths, futures, pairs), blocks, top)
+    finalists = _distinct(_best(paths, futures.chances(None), blocks, 2 * top), n_nodes)
     return _best(paths, futures.chances(finalists), [finalists], top)
 
 # %% ../../../nbs/latent/results/forecast.ipynb #56acddc9
