@@ -392,15 +392,16 @@ class CommunityHawkes(BaseEstimator):  # type: ignore[misc]
         query = events, model, begin, self.clock_.to_duration(horizon)
         nodes = events.nodes
         if top is not None:
-            i, j, chance = top_pairs(*query, top)
+            i, j, chance = top_pairs(*query, top, self.n_jobs)
         elif pairs is not None:
             sources, targets = pair_ids(pairs)
             i = node_codes(events, sources, "source")
             j = node_codes(events, targets, "target")
-            chance = event_probabilities(*query, i, j)
+            chance = event_probabilities(*query, i, j, self.n_jobs)
         else:
             axes = nodes.rename("source"), nodes.rename("target")
-            return pd.DataFrame(probability_matrix(*query), *axes, copy=False)
+            table = probability_matrix(*query, self.n_jobs)
+            return pd.DataFrame(table, *axes, copy=False)
         ids = events.risk_set.ids
         return pd.DataFrame({"source": ids[i], "target": ids[j], "probability": chance})
 

@@ -25,6 +25,7 @@ from dynnet.hawkes.model.terms import (
     TWO_STEPS,
     Constant,
     FixedChoice,
+    Parents,
     Popular,
     Same,
     Term,
@@ -298,6 +299,8 @@ class FirstChildren:
         self._by_rate = []
         for rate, weight in weight_by_rate(terms).items():
             parents = rate.parents(history)
+            recent = parents.time.searchsorted(begin - 35 / np.min(rate.decay))
+            parents = Parents._make(column[recent:] for column in parents)
             schedule = history.model.schedule if isinstance(rate, Constant) else None
             mean = parents.pending(begin) * -np.expm1(parents.decay * (begin - end))
             mean *= weight * (schedule.profile.max() if schedule else 1)

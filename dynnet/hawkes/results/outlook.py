@@ -13,6 +13,7 @@ import pandas as pd
 
 from ...core.compile import Bools, Floats, Ints
 from ...core.limits import MAX_DENSE_CELLS, refuse_above, refuse_dense
+from ...core.parallel import map_chunks
 from ...data.events import Events
 from ..model.futures import Futures, Simulator
 from ..model.history import History, Queries
@@ -150,7 +151,11 @@ def _shifts(hazard: Floats, level: float, happened: Bools) -> Floats:
 
 
 def rehearsed_chances(
-    events: Events, model: HawkesParameters, at: float, span: float
+    events: Events,
+    model: HawkesParameters,
+    at: float,
+    span: float,
+    n_jobs: int | None = -1,
 ) -> SimulatedChances:
     """Return the forecast, corrected by how it would have done one horizon earlier.
 
@@ -161,11 +166,15 @@ def rehearsed_chances(
     >>> rehearsed_chances(events, sociable_model(True, 9), 1.0, 1.0).shifts.tolist()
     [0.0, 0.0, 0.0]
     """
-    forecast, end = SimulatedChances(events, model, at, span), min(at, events.end)
+    origins, end = [at], min(at, events.end)
     last = (end - span <= events.time) & (events.time < end)
     follows_level = any(isinstance(x.rate, Traffic) for x in model.effects)
     if follows_level and end - events.start > 2 * span and last.sum() >= 50:
-        trial = SimulatedChances(events, model, end - span, span)
+        origins.append(end - span)
+    forecast, *trials = map_chunks(
+        lambda origin: SimulatedChances(events, model, origin, span), origins, n_jobs
+    )
+    for trial in trials:
         keys = trial.keys[1 :: len(trial.keys) // 200_000 + 1]
         hazard = -np.log1p(-trial.of(*np.divmod(keys, model.n_nodes)).clip(1e-9, 0.999))
         happened = np.isin(keys, trial._keys(events.source[last], events.target[last]))

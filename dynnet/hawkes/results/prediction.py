@@ -78,9 +78,9 @@ class _ExactChances:
 
 # %% ../../../nbs/hawkes/results/prediction.ipynb #1312959f
 def _forecast(
-    events: Events, model: HawkesParameters, at: float, span: float, *nodes: ArrayLike
+    events: Events, model: HawkesParameters, at: float, span: float, n_jobs: int | None
 ) -> _ExactChances | SimulatedChances:
-    checked_pairs(events, model, *nodes)
+    checked_pairs(events, model)
     if np.ndim(at) or not np.isfinite(at):
         raise ValueError(f"at must be one finite time, not {at}.")
     if not 0 <= span < np.inf:
@@ -90,7 +90,7 @@ def _forecast(
     # The top pairs and then chosen ones are often asked of the same futures.
     last: dict[object, SimulatedChances] = events.derived("last forecast", dict)
     key = id(model), float(at), float(span)
-    forecast = last.get(key) or rehearsed_chances(events, model, at, span)
+    forecast = last.get(key) or rehearsed_chances(events, model, at, span, n_jobs)
     last.clear()
     last[key] = forecast
     return forecast
@@ -103,6 +103,7 @@ def event_probabilities(
     horizon: float,
     source: ArrayLike,
     target: ArrayLike,
+    n_jobs: int | None = -1,
 ) -> Floats:
     """Return each pair's chance of an event in [at, at + horizon).
 
@@ -117,13 +118,18 @@ def event_probabilities(
     >>> event_probabilities(events, model, 5, np.log(2), 0, [0, 1]).round(6)
     array([0. , 0.5])
     """
-    forecast = _forecast(events, parameters, at, horizon, source, target)
+    checked_pairs(events, parameters, source, target)
+    forecast = _forecast(events, parameters, at, horizon, n_jobs)
     i, j = np.broadcast_arrays(np.asarray(source, int), np.asarray(target, int))
     return forecast.of(i.ravel(), j.ravel()).reshape(i.shape)[()]
 
 
 def probability_matrix(
-    events: Events, parameters: HawkesParameters, at: float, horizon: float
+    events: Events,
+    parameters: HawkesParameters,
+    at: float,
+    horizon: float,
+    n_jobs: int | None = -1,
 ) -> Floats:
     """Return `event_probabilities` for every source (row) and target (column).
 
@@ -136,7 +142,7 @@ def probability_matrix(
     size = parameters.n_nodes
     refuse_dense((size, size), "the table of probabilities", "Pass top= or pairs=.")
     matrix = np.empty(size**2)
-    for keys, chances in _forecast(events, parameters, at, horizon).rows():
+    for keys, chances in _forecast(events, parameters, at, horizon, n_jobs).rows():
         matrix[keys] = chances
     return matrix.reshape(size, size)
 
@@ -199,7 +205,12 @@ def _search(hazards: _ExactChances, top: int) -> tuple[Ints, Floats]:
 
 # %% ../../../nbs/hawkes/results/prediction.ipynb #cd82c2a5
 def top_pairs(
-    events: Events, parameters: HawkesParameters, at: float, horizon: float, top: int
+    events: Events,
+    parameters: HawkesParameters,
+    at: float,
+    horizon: float,
+    top: int,
+    n_jobs: int | None = -1,
 ) -> tuple[Ints, Ints, Floats]:
     """Return the source, target and chance of the `top` likeliest pairs, best first.
 
@@ -220,6 +231,6 @@ def top_pairs(
     top = min(int(top), risk_set.n_pairs)
     refuse_dense((top, 10), "the search for the top pairs", "Ask for fewer.")
     best: tuple[Ints, Floats] = np.zeros(0, int), np.zeros(0)
-    for found in _forecast(events, parameters, at, horizon).contenders(top):
+    for found in _forecast(events, parameters, at, horizon, n_jobs).contenders(top):
         best = _keep_best([best, found], top)
     return best[0] // size, best[0] % size, best[1]
