@@ -133,7 +133,7 @@ def _search(
     else:
         fine = rival = search.of_size(size) if size else search.best()
         found = None
-    if found is None or not keeps_evidence(found, rival, whole):
+    if found is None or not keeps_evidence(found.argmax(axis=1), rival, whole):
         found = label_probabilities(rival, whole, rng)
     return _Outcome(found, fine, search.evidence)
 
@@ -189,7 +189,7 @@ def _from_labels(whole: Blocks, given: Ints, request: Request) -> _Outcome:
         fine = found if found.size > rival.size else rival
     if fine.size > rival.size > 1 and not fine.sides.any():
         home = at_home(blocks, start)
-        choices += [home] if keeps_evidence(home, rival, whole) else []
+        choices += [home] if keeps_evidence(home.argmax(axis=1), rival, whole) else []
     membership = min(choices, key=lambda x: np.sum(x.argmax(axis=1) != start))
     return _Outcome(membership, fine, {})
 
