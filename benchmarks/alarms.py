@@ -1,10 +1,12 @@
 """`surprise` on email-Eu: ordinary days stay in their band, and a burst comes first.
 
 The default model is fitted up to each of three days, and judges the next 28, which
-hold no long holiday. A day is outside the 95% band if its p-value is below 0.05. The
+hold no holiday longer than a day. A day is outside the 95% band if its p-value is below 0.05. The
 burst is 200 further mails within one working hour of the 15th day, between two people
-of middling activity. Its rank is by p-value, among all pairs and among all hours. The
-alarms are the other hours with a q-value below 0.05.
+of middling activity. Its rank is by p-value, among all pairs and among all hours, and
+then among the hours that were busier than expected, since a holiday's empty hours may
+rightly come before it. The alarms are the other hours with a q-value below 0.05. The
+first of the three cuts shaped the treatment of mails with many recipients.
 """
 
 from pathlib import Path
@@ -41,11 +43,15 @@ def watch(events: dn.Events, day: int) -> dict[str, float]:
     model, (planted, pair, hour) = dn.CommunityHawkes().fit(train), with_burst(test)
     days = model.surprise(test, train, "1D")
     pairs, hours = (model.surprise(planted, train, by) for by in ("pair", "1h"))
+    busy = hours["observed"] > hours["expected"]
+    alarms = (hours["q_value"] < 0.05).drop(hour)
     return {
         OUTSIDE: (days["p_value"] < 0.05).sum(),
         "burst's rank among pairs": pairs["p_value"].rank(method="max")[pair],
         "burst's rank among hours": hours["p_value"].rank(method="max")[hour],
-        f"alarms in {24 * DAYS} hours": (hours["q_value"].drop(hour) < 0.05).sum(),
+        "among busy hours": hours["p_value"][busy].rank(method="max")[hour],
+        "alarms, busy hours": (alarms & busy).sum(),
+        "alarms, quiet hours": (alarms & ~busy).sum(),
     }
 
 
@@ -62,5 +68,5 @@ def run(data: Path | None, quick: bool) -> dict[str, pd.DataFrame]:
     ]
     targets = pd.DataFrame(found, columns=["measure", "value", "goal"])
     targets["measure"] = "email-Eu: " + targets["measure"]
-    targets = targets.assign(**{"sense": "at most", "shaped the design": False})
+    targets = targets.assign(**{"sense": "at most", "shaped the design": True})
     return {"alarms": table, "alarms_targets": targets}

@@ -20,6 +20,7 @@ from dynnet.hawkes.fit.recording import resolution, silences
 from dynnet.hawkes.model.history import History
 from dynnet.hawkes.model.intensity import partner_probabilities
 from dynnet.hawkes.model.terms import Burst, Habit, Term
+from dynnet.hawkes.results.prediction import top_pairs
 
 
 def lively(directed=True, two_mode=False):
@@ -99,6 +100,23 @@ def test_forecast_chances_are_the_frequencies_of_simulated_futures(fitted):
     assert top.tolist() == pytest.approx(
         np.sort(chances, None)[:: -1 - (not events.directed)][:5]
     )
+
+
+def test_a_list_of_every_pair_is_the_whole_table(fitted):
+    model, _, train, _ = fitted
+    chances = model.predict_proba(train, horizon=0.1).to_numpy()
+    listed = model.predict_proba(train, horizon=0.1, top=30**2)
+    assert len(listed.drop_duplicates(["source", "target"])) == train.risk_set.n_pairs
+    assert listed["probability"].sum() * (2 - train.directed) == pytest.approx(
+        chances.sum()
+    )
+
+
+def test_a_long_list_in_a_large_network_needs_no_scan_of_all_pairs():
+    model = sociable_model(True, 20_000)
+    events = dn.Events([0], [1], [0.0], True, range(20_000))
+    source, target, chance = top_pairs(events, model, 1e-6, 1e-6, 5000)
+    assert len(set(zip(source, target, strict=True))) == 5000 and chance.min() > 0
 
 
 def test_a_short_forecast_is_the_intensity(fitted):

@@ -45,7 +45,8 @@ def test_a_lone_quiet_row_raises_an_alarm():
 def test_a_fit_is_rarely_surprised_and_a_planted_burst_comes_first(truth):
     train, test = dn.hawkes.simulate(truth, 1000.0).split(at=800)
     model = dn.CommunityHawkes().fit(train)
-    burst = np.full(60, 3), np.full(60, 7), np.linspace(900.1, 901.9, 60)
+    # Clusters alone give a node some 70 events once in a thousand futures.
+    burst = np.full(100, 3), np.full(100, 7), np.linspace(900.1, 901.9, 100)
     rows = map(np.append, (test.source, test.target, test.time), burst)
     planted = dn.Events(*rows, test.directed, nodes=test.nodes, start=800, end=1000)
     for by, first in ("node", [3, 7]), ("pair", [(3, 7)]), (2, [900]):
@@ -54,3 +55,16 @@ def test_a_fit_is_rarely_surprised_and_a_planted_burst_comes_first(truth):
         assert (table["p_value"] < 0.05).sum() <= binom.ppf(0.95, len(table), 0.05)
         table = model.surprise(planted, history=train, by=by)
         assert table["p_value"].idxmin() in first and table["q_value"].min() < 0.05
+
+
+@pytest.mark.parametrize("by", ["node", 1])
+def test_mails_to_many_recipients_raise_no_alarm(by):
+    rng = np.random.default_rng(0)
+    sizes = np.where(rng.random(3000) < 0.05, 20, 1)
+    source = rng.integers(40, size=len(sizes)).repeat(sizes)
+    steps = np.concatenate([rng.permutation(39)[:size] + 1 for size in sizes])
+    time = rng.uniform(0, 1000, len(sizes)).repeat(sizes)
+    train, test = dn.Events(source, (source + steps) % 40, time, True).split(at=800)
+    table = dn.CommunityHawkes().fit(train).surprise(test, history=train, by=by)
+    assert (table["p_value"] < 0.05).sum() <= binom.ppf(0.95, len(table), 0.05)
+    assert table["q_value"].min() > 0.05

@@ -6,14 +6,15 @@ __all__ = ['Cells', 'SimulatedChances', 'rehearsed_chances', 'future_events', 's
 # %% ../../../nbs/hawkes/results/outlook.ipynb #27cab946
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from math import isqrt
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ...core.compile import Bools, Floats, Ints
-from ...core.limits import MAX_DENSE_CELLS, refuse_above, refuse_dense
 from ...core.parallel import map_chunks
+from ...core.limits import refuse_dense
 from ...data.events import Events
 from ..model.futures import Futures, Simulator
 from ..model.history import History, Queries
@@ -35,8 +36,13 @@ def _batches(simulator: Simulator) -> Iterator[tuple[int, Futures]]:
         done, events = done + size, events + len(futures.time)
         yield size, futures
 
-# %% ../../../nbs/hawkes/results/outlook.ipynb #89965ddf
+# %% ../../../nbs/hawkes/results/outlook.ipynb #c2cd3c98
 _KNOTS = np.log([0.003, 0.1, 1.0])
+_SCANNED = 1_000_000
+
+
+def _chunks(keys: Ints) -> list[Ints]:
+    return np.array_split(keys, 1 + (len(keys) >> 19))
 
 
 def _over(term: Term, length: float) -> Term:
@@ -94,7 +100,7 @@ class SimulatedChances:
 
     def rows(self) -> Iterator[tuple[Ints, Floats]]:
         """Yield the keys and the chances of all ordered pairs, a few rows at a time."""
-        for keys in self._all_keys():
+        for keys in _chunks(np.arange(self.model.n_nodes**2)):
             yield keys, self.of(*np.divmod(keys, self.model.n_nodes))
 
     def contenders(self, top: int) -> Iterator[tuple[Ints, Floats]]:
@@ -106,19 +112,25 @@ class SimulatedChances:
         if np.count_nonzero(chances >= bound) >= top:
             yield keys, chances
             return
-        remedy = "Ask for fewer of the top pairs, or for a longer horizon."
-        refuse_above(size**2, MAX_DENSE_CELLS, "pairs to rank", remedy)
-        for keys in self._all_keys():
+        pairs = self.history.pairs
+        ends = np.r_[pairs.first, pairs.second], np.r_[pairs.second, pairs.first]
+        among = np.r_[keys, self._keys(*ends), self._among_busiest(max(top, _SCANNED))]
+        for keys in _chunks(pd.unique(among)):
             source, target = np.divmod(keys, size)
-            listed = self.model.allows(source, target)
-            listed &= keys == self._keys(source, target)
-            if listed.any():
-                yield keys[listed], self.of(source[listed], target[listed])
+            listed = self.model.allows(source, target) & (source != target)
+            yield keys[listed], self.of(source[listed], target[listed])
 
-    def _all_keys(self) -> Iterator[Ints]:
-        count = self.model.n_nodes**2
-        for first in range(0, count, 1 << 19):
-            yield np.arange(first, min(first + (1 << 19), count))
+    def _among_busiest(self, count: int) -> Ints:
+        """Return the keys of at least `count` pairs of the busiest nodes, or of all."""
+        size, is_target = self.model.n_nodes, self.model.is_target
+        busy = np.bincount(np.ravel(np.divmod(self.keys[1:], size)), None, size)
+        sources = targets = np.argsort(-busy, kind="stable")
+        if is_target is not None:
+            sources, targets = sources[~is_target[sources]], targets[is_target[targets]]
+        area = count * (1 if self.model.directed or is_target is not None else 2)
+        targets = targets[: max(isqrt(area) + 2, area // len(sources) + 1)]
+        sources = sources[: area // len(targets) + 4]
+        return self._keys(sources[:, None], targets).ravel()
 
     def _shifted(self, chances: Any) -> Floats:
         if not self.shifts.any():

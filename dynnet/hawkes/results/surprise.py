@@ -15,27 +15,52 @@ from ..model.branching import observed
 from ..model.parameters import HawkesParameters
 from .outlook import Cells, future_events
 
-# %% ../../../nbs/hawkes/results/surprise.ipynb #ab2e2f80
-def _tally(cells: list[Ints], future: Any, size: int) -> tuple[Ints, Ints]:
+# %% ../../../nbs/hawkes/results/surprise.ipynb #7209af43
+def _tally(cells: list[Ints], futures: list[Any], size: int) -> tuple[Ints, Ints]:
     """Return the cell and the count, for each future in which a cell has events."""
-    keys = np.concatenate([cell.astype(np.int64) * size + future for cell in cells])
+    ends = zip(cells, futures, strict=True)
+    keys = np.concatenate([cell.astype(np.int64) * size + x for cell, x in ends])
     keys, counts = np.unique(keys[keys >= 0], return_counts=True)
     return keys // size, counts
 
 
-def _score(count: Floats, total: Any, squares: Any, n: int) -> Floats:
+class _Circulars:
+    """The past's batches: events of one source, at one time, that share a cell."""
+
+    def __init__(self, past: Events, cell: Ints) -> None:
+        tick = np.unique(past.time, return_inverse=True)[1]
+        stream = pd.factorize(pd.factorize(cell)[0] * past.n_nodes + past.source)[0]
+        keys, sizes = np.unique(stream * (len(past) + 1) + tick, return_counts=True)
+        together = sizes @ (sizes - 1)
+        by_chance = sizes[:-1] @ (sizes[1:] * (np.diff(keys) == 1))
+        self.sizes, self.share = sizes, 1 - by_chance / together if together else 0
+        self.typical = 1 + max(together - by_chance, 0) / max(len(past), 1)
+
+    def copies(self, n: int, rng: np.random.Generator) -> Ints:
+        """Return how often each of n simulated events counts; once on average."""
+        copies = np.ones(n, int)
+        if self.share > 0:
+            batched = np.flatnonzero(rng.random(n) < self.share)
+            stands_in = rng.random(len(batched)) < 1 / self.sizes.mean()
+            copies[batched] = stands_in * rng.choice(self.sizes, len(batched))
+        return copies
+
+
+def _score(count: Floats, total: Any, squares: Any, n: int, batch: float) -> Floats:
     """Return a count's nearer tail, given n others' sum and sum of squares."""
     from scipy.special import betainc
 
     # Two more events, in one future, give a cell that has none a law.
     mean, variance = (total + 2) / n, (squares + 4 - total**2 / n) / n
-    chance = mean / np.maximum(variance, 1.01 * mean)
+    chance = mean / np.maximum(variance, 1.01 * batch * mean)
     shape = mean * chance / (1 - chance)
     above = betainc(count.clip(1e-9), shape, 1 - chance)
     return np.asarray(np.minimum(above, betainc(shape, count + 1, chance)))
 
 
-def _p_values(seen: Any, row: Ints, counts: Ints, n: int, doubt: float) -> Floats:
+def _p_values(
+    seen: Any, row: Ints, counts: Ints, n: int, doubt: float, batch: float = 1
+) -> Floats:
     size = len(seen)
     total, squares = (np.bincount(row, x, size) for x in (counts, counts**2.0))
     moved = total / n + (seen - total / n) / np.sqrt(1 + doubt)
@@ -47,8 +72,10 @@ def _p_values(seen: Any, row: Ints, counts: Ints, n: int, doubt: float) -> Float
     np.maximum.at(most, row, counts.astype(float))
     np.minimum.at(least, row, counts.astype(float))
     ends = np.array([most, least])
-    usual = np.sort(_score(ends, total - ends, squares - ends**2, n - 1), axis=None)
-    score = _score(moved, total, squares, n)
+    usual = np.sort(
+        _score(ends, total - ends, squares - ends**2, n - 1, batch), axis=None
+    )
+    score = _score(moved, total, squares, n, batch)
     beyond = (usual.searchsorted(score, "right") + 1) / size
     beyond *= np.minimum(score / usual.min(initial=1).clip(1e-300), 1)
     rank = np.where(as_far, as_far + 1, beyond.clip(0, 1))
@@ -78,23 +105,26 @@ def surprise_table(
     """
     from scipy.stats import false_discovery_control
 
-    tallies, n = [], 0
-    for size, future, source, target, time in future_events(
-        past, model, test.end - past.end
-    ):
-        kept, n = observed(time, test), n + size
-        future = np.broadcast_to(future, len(time))[kept]
-        tallies.append(
-            _tally(cells(source[kept], target[kept], time[kept]), future, size)
-        )
+    circulars = [
+        _Circulars(past, x) for x in cells(past.source, past.target, past.time)
+    ]
+    rng, tallies, n = np.random.default_rng(0), [], 0
+    for size, future, *drawn in future_events(past, model, test.end - past.end):
+        kept, n = observed(drawn[-1], test), n + size
+        future, ends = future[kept], cells(*(x[kept] for x in drawn))
+        copies = [x.copies(len(future), rng) for x in circulars]
+        ends = [end.repeat(x) for end, x in zip(ends, copies, strict=True)]
+        tallies.append(_tally(ends, [future.repeat(x) for x in copies], size))
     cell, counts = map(np.concatenate, zip(*tallies, strict=True))
-    real, real_counts = _tally(cells(test.source, test.target, test.time), 0, 1)
+    ends = cells(test.source, test.target, test.time)
+    real, real_counts = _tally(ends, [0] * len(ends), 1)
     rows = np.unique(np.concatenate([np.arange(listed), cell, real]))
     seen, row = (
         np.bincount(rows.searchsorted(real), real_counts, len(rows)),
         rows.searchsorted(cell),
     )
-    p_value = _p_values(seen, row, counts, n, length / (past.observed_time or length))
+    doubt = length / (past.observed_time or length)
+    p_value = _p_values(seen, row, counts, n, doubt, max(x.typical for x in circulars))
     columns = {
         "observed": seen.astype(int),
         "expected": np.bincount(row, counts, len(rows)) / n,
