@@ -4,10 +4,11 @@ The noise is two numbers and a category for each node, and four numbers for each
 none of which changes with time. Each whole panel gets one such set, and a fit with
 every default. The alliances are simulated: 40 states in blocs of eight, ten years,
 and three pairs in a thousand that change each year. They get the same noise and fit.
+So few intervals give a rough share, so the four smallest panels get eight more sets.
 Rolling origins forecast each of a panel's last three waves that has two before it, as
-`dn.backtest` does, from two chains of 300 sweeps of warm-up and 300 draws. The choice
-of terms is tried on panels from the draft's model, of 20 to 50 nodes, every second one
-directed. It has its default length, and the fit that follows it is cut short.
+`dn.backtest` does. These two studies use one chain of 300 sweeps of warm-up and 300
+draws. The choice of terms is tried on panels from the draft's model, of 20 to 50 nodes,
+every second one directed. It has its default length; the fit after it is cut short.
 """
 
 import warnings
@@ -30,7 +31,8 @@ from benchmarks.panels import (
 )
 from dynnet.evaluate.rivals import REGRESSION
 
-SHORT = {"draws": 300, "warmup": 300, "chains": 2}
+SHORT = {"draws": 300, "warmup": 300, "chains": 1}
+COUNTS = ["intervals", "exclude zero"]
 CHOICE = {"draws": 400, "warmup": 400, "chains": 2}
 
 
@@ -69,8 +71,19 @@ def false_findings(fit: dn.LatentSpaceVAR) -> dict[str, Any]:
     }
 
 
+def repeated(panel: dn.Snapshots, seeds: range, settings: dict[str, Any]) -> pd.Series:
+    fits = (dn.LatentSpaceVAR(**settings).fit(with_noise(panel, k)) for k in seeds)
+    return pd.DataFrame(map(false_findings, fits))[COUNTS].sum()
+
+
+def share_false(counts: pd.DataFrame) -> float:
+    return float(counts["exclude zero"].sum() / counts["intervals"].sum())
+
+
 def rolling(panel: dn.Snapshots, settings: dict[str, Any]) -> pd.DataFrame:
-    table = dn.backtest(dn.LatentSpaceVAR(**settings), panel, by="origin")[SCORES]
+    table = dn.backtest(dn.LatentSpaceVAR(**settings), panel, by="origin", n_jobs=-1)[
+        SCORES
+    ]
     theirs = table.xs(REGRESSION, level=-1).add_prefix("regression's ")
     return table.xs("model", level=-1).join(theirs)
 
@@ -88,17 +101,27 @@ def run(data: Path | None, quick: bool) -> dict[str, pd.DataFrame]:
         return {}
     defaults, short, choice = [QUICK] * 3 if quick else [{}, SHORT, CHOICE]
     panels = {name: read_panel(data, name) for name in NAMES}
+    every = panels | {"alliances": alliances(seed=0)}
     with warnings.catch_warnings(action="ignore", category=dn.ConvergenceWarning):
         origins = pd.concat({name: rolling(p, short) for name, p in panels.items()})
         picked = [picks_the_draft(k, choice) for k in range(2 if quick else 12)]
-    found = {}
-    for name, panel in (panels | {"alliances": alliances(seed=0)}).items():
+        more = {
+            name: repeated(
+                every[name], range(10 * k, 10 * k + (1 if quick else 8)), short
+            )
+            for k, name in enumerate(list(every)[2:], 1)
+        }
+    found, sets = {}, pd.DataFrame(more).T.rename_axis("panel")
+    for name, panel in every.items():
         fit = dn.LatentSpaceVAR(**defaults).fit(with_noise(panel, seed=0))
         found[name] = {"role": ROLES.get(name, "simulated"), **false_findings(fit)}
     lasting = fit.forecast().to_numpy()[0][(panel.to_dense() > 0).all(axis=0)].min()
     noise = pd.DataFrame.from_dict(found, "index").rename_axis("panel")
-    false = noise["exclude zero"][NAMES].sum() / noise["intervals"][NAMES].sum()
-    real = [("Noise covariates: 95% intervals without zero", false, 0.1, "at most")]
+    false = "Noise covariates: share of 95% intervals without zero"
+    real = [
+        (false, share_false(noise.drop("alliances")), 0.1, "at most"),
+        (f"{false}, more sets", share_false(sets.drop("alliances")), 0.1, "at most"),
+    ]
     simulated = [
         ("Alliances that always held: lowest forecast", lasting, 0.9, "at least"),
         ("The draft's panels: share with no term", np.mean(picked), 0.9, "at least"),
@@ -107,5 +130,6 @@ def run(data: Path | None, quick: bool) -> dict[str, pd.DataFrame]:
     return {
         "panels_rolling": origins.rename_axis(["panel", "origin"]),
         "panels_noise": noise,
+        "panels_noise_sets": sets,
         "panels_checks_targets": pd.concat(targets, ignore_index=True),
     }
