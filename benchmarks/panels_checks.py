@@ -2,13 +2,14 @@
 
 The noise is two numbers and a category for each node, and four numbers for each pair,
 none of which changes with time. Each whole panel gets one such set, and a fit with
-every default. The alliances are simulated: 40 states in blocs of eight, ten years,
-and three pairs in a thousand that change each year. They get the same noise and fit.
-So few intervals give a rough share, so the four smallest panels get eight more sets.
-Rolling origins forecast each of a panel's last three waves that has two before it, as
-`dn.backtest` does. These two studies use one chain of 300 sweeps of warm-up and 300
-draws. The choice of terms is tried on panels from the draft's model, of 20 to 50 nodes,
-every second one directed. It has its default length; the fit after it is cut short.
+every default, but for the windsurfers, whose map takes longest. The alliances are
+simulated: 40 states in blocs of eight, ten years, and three pairs in a thousand that
+change each year. So few intervals give a rough share, so all but the workplace, whose
+sweeps cost most, get eight more sets. Rolling origins forecast each of a panel's last
+three waves that has two before it, as `dn.backtest` does. These two studies use one
+chain of 300 sweeps of warm-up and 300 draws. The choice of terms is tried on panels
+from the draft's model, of 20 to 50 nodes, every second one directed. It has its default
+length; the fit after it is cut short.
 """
 
 import warnings
@@ -109,9 +110,11 @@ def run(data: Path | None, quick: bool) -> dict[str, pd.DataFrame]:
             name: repeated(
                 every[name], range(10 * k, 10 * k + (1 if quick else 8)), short
             )
-            for k, name in enumerate(list(every)[2:], 1)
+            for k, name in enumerate(every, 1)
+            if name != "workplace"
         }
     found, sets = {}, pd.DataFrame(more).T.rename_axis("panel")
+    del every["windsurfers"]
     for name, panel in every.items():
         fit = dn.LatentSpaceVAR(**defaults).fit(with_noise(panel, seed=0))
         found[name] = {"role": ROLES.get(name, "simulated"), **false_findings(fit)}
