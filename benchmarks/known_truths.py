@@ -1,10 +1,11 @@
 """The default event model on seeded networks whose truth is known.
 
 Each kind of network is a way in which a simpler fit goes wrong: steady or declining
-Poisson traffic, one busy pair, rounded times, nights, a silence. Excitation counts as
-false if the triggered mechanisms together explain a tenth of the events where there are
-none. Two kinds have effects, and test whether the fit finds each share within its
-interval.
+Poisson traffic, one busy pair, rounded times, nights, office hours, a silence.
+In another, habit makes most events, and new pairs must still keep to their groups.
+Excitation counts as false if the triggered mechanisms together explain a tenth of the
+events where there are none. Two kinds have effects, and test whether the fit finds each
+share within its interval.
 """
 
 import warnings
@@ -15,6 +16,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed
 
 import dynnet as dn
 from dynnet.checks.hawkes.examples import poisson_events, sociable_model
@@ -221,14 +223,13 @@ def _targets(means: pd.Series) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["measure", "value", "goal", "sense"])
 
 
+def _means(kind: str, seeds: range) -> pd.Series:
+    return pd.DataFrame(KINDS[kind](np.random.default_rng(x)) for x in seeds).mean()
+
+
 def run(data: Path | None, quick: bool) -> dict[str, pd.DataFrame]:
     seeds = range(1000, 1002 if quick else 1040)
-    means = pd.concat(
-        {
-            kind: pd.DataFrame(trial(np.random.default_rng(x)) for x in seeds).mean()
-            for kind, trial in KINDS.items()
-        },
-        names=["network", "measure"],
-    )
+    found = Parallel(1 if quick else -1)(delayed(_means)(x, seeds) for x in KINDS)
+    means = pd.concat(found, keys=list(KINDS), names=["network", "measure"])
     table = means.rename("mean").reset_index().assign(runs=len(seeds))
     return {"known_truths": table, "known_truths_targets": _targets(means)}

@@ -278,7 +278,7 @@ def _assembled(model: HawkesParameters, terms: list[Term]) -> HawkesParameters:
 def _as_of_late(design: Design, allowed: Bools, weights: Weights) -> list[Term]:
     """Return the terms with the weights of the recent past, if those differ enough."""
     terms, before = design.weighted(weights.counts), design.integral.clip(1e-300)
-    design.emphasise(np.exp(5 * (np.arange(1 - STRETCHES, 1) / STRETCHES)))
+    design.emphasise(np.exp(5 * (np.arange(1 - STRETCHES, 1) / STRETCHES)), allowed)
     start = weights.counts * design.integral / before
     recent = maximise(design, allowed, start)
     gain = recent.log_likelihood - design.log_likelihood(start)

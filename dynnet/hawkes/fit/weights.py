@@ -54,13 +54,20 @@ class Design:
         self._own, self._failed = np.stack(parts, axis=1)
         self.by_choice = self._own + self._failed * _single(Popular().at(self.at))
 
-    def emphasise(self, levels: Floats) -> None:
+    def emphasise(self, levels: Floats, allowed: Bools) -> None:
         """Give each of these levels to one of as many equal stretches of the window."""
         history, before = self.at.history, self.scale
         edges = np.linspace(0, history.end, len(levels) + 1)
         stretch = edges[1:-1].searchsorted(self.at.time[:: history.ends])
         self.emphasis = _single(levels[stretch])
-        self._integrate(lambda x: float(levels @ np.diff(x.spent(history, edges))))
+        wanted = {self.rates[number] for number in self.rate[allowed]}
+
+        def integral(rate: Rate) -> float:
+            if np.ndim(rate.decay) and rate not in wanted:  # a pass for each block
+                return 0.0
+            return float(levels @ np.diff(rate.spent(history, edges)))
+
+        self._integrate(integral)
         self.by_rate *= _single(self.scale / before.clip(1e-300))[:, None]
 
     def log_likelihood(self, counts: Floats) -> float:
@@ -190,9 +197,8 @@ def maximise(design: Design, allowed: Bools, start: Floats) -> Weights:
         best = np.argsort(-gains, kind="stable")[:20]
         working = np.union1d(np.flatnonzero(counts), best[gains[best] > 1e-3])
         columns, old = design.columns(working), counts[working]
-        root = np.sqrt(emphasis)
-        relative = columns * (root * inverse)
-        curvature, slope = _curvature(relative), (relative * root).sum(1, float) - 1
+        slope = (columns @ (emphasis * inverse)).astype(float) - 1
+        curvature = _curvature(columns * (np.sqrt(emphasis) * inverse))
         floor = _FLOOR * (working == 0)
         pull = slope + curvature @ (old - floor)
         move, free = floor - old, allowed[working]
