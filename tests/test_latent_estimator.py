@@ -147,10 +147,10 @@ def awkward_panels():
 def test_awkward_panels_just_work(name, extras):
     panel = awkward_panels()[name]
     switches = "sociality", "memory", "wave_effects", "transitivity"
-    model = quick(**dict.fromkeys(switches, extras), chains=1, warmup=150)
+    model = quick(**dict.fromkeys(switches, extras), chains=1, warmup=150, draws=100)
     model.fit(panel)
     assert np.array_equal(model.positions_.notnull().all("dim"), panel.present)
-    assert len(np.unique(model.draws_.intercept)) > 5
+    assert len(np.unique(model.draws_.intercept)) > 25
     assert model.summary()["r_hat"].notna().all()
     chances = model.forecast().values[0][~np.eye(8, dtype=bool)]
     assert ((chances > 0) & (chances < 1)).all()
