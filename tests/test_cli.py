@@ -60,7 +60,8 @@ def table(path):
 
 def test_communities_writes_what_the_library_finds(run, tmp_path):
     status, out, err = run("communities log.csv --communities 2 --directed --out a/b")
-    assert status == 0 and "300 directed" in out and "\r" not in err
+    assert status == 0 and "\r" not in err
+    assert "300 events" in out and "each from a sender to a receiver" in out
     labels = table("a/b/communities.csv").set_index("node")["community"][SAFE]
     assert labels.tolist() in ([0] * 4 + [1] * 4, [1] * 4 + [0] * 4)
     model = dn.load("a/b/model.dynnet")
@@ -69,7 +70,7 @@ def test_communities_writes_what_the_library_finds(run, tmp_path):
     events = dn.read_events("log.csv", directed=True)
     likeliest = model.predict_proba(events, horizon="1D", top=56)
     pd.testing.assert_frame_equal(pd.read_parquet("a/b/forecast.parquet"), likeliest)
-    assert "<html" in (tmp_path / "a/b/report.html").read_text()
+    assert "<h1>Groups and forecast for " in (tmp_path / "a/b/report.html").read_text()
 
 
 def test_options_reach_the_community_model(run, quick_report):

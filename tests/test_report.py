@@ -13,7 +13,9 @@ from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
 import dynnet as dn
+from dynnet.report.nodes import Roster
 from dynnet.report.page import Page, percent
+from dynnet.report.panels import _shift
 
 HOSTILE = [
     "<script>alert(1)</script>",
@@ -60,7 +62,8 @@ def test_names_stay_text_and_nothing_is_fetched(report):
     for image in page.select("img"):
         svg = base64.b64decode(image["src"].removeprefix("data:image/svg+xml;base64,"))
         drawn += "".join(ElementTree.fromstring(svg).itertext())
-    assert HOSTILE[2] in drawn and "\u674e\u96f7" in drawn
+    if not page.select("#map"):  # a panel's names are drawn by the page's own map
+        assert HOSTILE[2] in drawn and "\u674e\u96f7" in drawn
 
 
 def test_it_speaks_in_real_units_and_gives_a_verdict(report):
@@ -146,6 +149,7 @@ def test_a_node_can_be_looked_up(office, page):
     member = page.locator(".tree a").first
     member.click()
     expect(page.locator(".card h3")).to_have_text(member.text_content())
+    assert "No node has this name" not in page.inner_text("#look-up")
     page.locator(".tree summary").first.click()
     expect(member).to_be_hidden()
 
@@ -183,7 +187,8 @@ def test_it_renders_in_a_browser(report, page):
     page.on("dialog", lambda dialog: pytest.fail("A name ran as a script."))
     page.goto(report[1].as_uri())
     widths = page.locator("img").evaluate_all("all => all.map(i => i.naturalWidth)")
-    assert len(widths) >= 5 and min(widths) > 200
+    assert len(widths) == len(report[0].select("img")) >= 3 and min(widths) > 200
+    assert not report[0].select("#map") or HOSTILE[2] in page.text_content("#map")
     for name in HOSTILE:
         page.get_by_label("Find a node").fill(name)
         assert page.text_content(".card h3") == name
@@ -199,6 +204,8 @@ def test_a_misfit_of_events_is_reported(tmp_path):
         p.text for p in read_report(model, events, tmp_path).select(".bad")
     )
     assert "does not fit the timing" in verdicts and "burstiness" in verdicts
+    trust = BeautifulSoup((tmp_path / "report.html").read_text("utf-8"), "html.parser")
+    assert "does not fit the timing" in trust.select(".lead:not(.good)")[2].text
 
 
 def test_a_misfit_of_a_panel_is_reported(tmp_path):
@@ -227,13 +234,25 @@ def test_other_latent_models(options, waves, tmp_path):
     assert "Chance of a tie" in text and model.message_ in text
 
 
+def test_the_opening_says_what_the_data_and_the_values_are(tmp_path, monkeypatch):
+    monkeypatch.setattr(Page, "figure", lambda *_: None)
+    values = np.random.default_rng(0).normal(size=(3, 8, 8))
+    panel, path = dn.Snapshots(values, directed=True), tmp_path / "report.html"
+    model = dn.LatentSpaceVAR(**QUICK).fit(panel)
+    dn.write_report(model, panel, path, backtest=False, title="<b>", value_name="<i>")
+    page = BeautifulSoup(path.read_text("utf-8"), "html.parser")
+    assert page.h1.text == "<b>" and "<i>" in page.p.text
+    assert "includes zero" in page.select(".lead")[1].text
+
+
 def test_a_forecast_of_noise_is_said_to_say_little(tmp_path, monkeypatch):
     monkeypatch.setattr(Page, "figure", lambda *_: None)
     values = np.random.default_rng(0).normal(5, 2, (4, 10, 10))
     panel = dn.Snapshots(values, directed=True)
     text = read_report(dn.LatentSpaceVAR(**QUICK).fit(panel), panel, tmp_path).text
     spread = values[-1][~np.eye(10, dtype=bool)].std()
-    assert f"lay {spread:.3g} from their average, so the forecast says little" in text
+    assert f"be off by {spread:.3g}, so the forecast says little" in text
+    assert "This map explains little" in text and "AUC" not in text
     assert "Pairs expected" not in text
 
 
@@ -277,7 +296,25 @@ def test_the_backtest_keeps_clear_of_a_silence_and_says_so(tmp_path, monkeypatch
     text = read_report(model, events, tmp_path).get_text()
     assert "silent for 1,501 time units, and 99 time units of data follow" in text
     assert "last 200 time units before the record falls silent" in text
-    assert "events, and there were 200." in text and "have been 100 in all" in text
+    assert "Events observed200" in text and "Only 100 events since the silence" in text
+
+
+@pytest.mark.parametrize("days", [[0, 1, 2, 3, 4, 7, 8, 9, 10, 11], range(12)])
+def test_the_opening_warns_of_quiet_days(days, tmp_path, monkeypatch):
+    monkeypatch.setattr(Page, "figure", lambda *_: None)
+    times = np.add.outer(days, np.linspace(0.3, 0.7, 40)).ravel()
+    events = chatter(len(times), 12, times=times, time_unit="1D", start=0, end=12)
+    model = dn.CommunityHawkes(1, n_timescales=1).fit(events)
+    coming = read_report(model, events, tmp_path).select(".lead")[1].text
+    assert ("12 days, 2 had almost no events" in coming) == (len(days) == 10)
+
+
+def test_a_mover_is_listed_with_the_ties_that_changed():
+    ties = np.zeros((2, 4, 4))
+    ties[0, 0, 1] = ties[1, 2, 0] = ties[:, 0, 3] = 1
+    panel = dn.Snapshots(ties, directed=True, nodes=list("abcd"))
+    roster = Roster(panel.risk_set, np.ones(4))
+    assert _shift(panel, roster, 0, [0, 1]) == ["a", "0 to 1", "c", "b"]
 
 
 def test_two_threads_write_the_same_report_and_leave_matplotlib_alone(tmp_path):

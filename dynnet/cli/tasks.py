@@ -141,13 +141,21 @@ def _show_likeliest(table: pd.DataFrame, data: Any, when: str, given: Given) -> 
         print(f"The table has the likeliest {len(table):,} of {n_pairs:,}; see --top.")
 
 
+def _report_options(files: Sequence[Path], given: Given) -> Given:
+    more = f" and {len(files) - 1} more" if files[1:] else ""
+    column = "number of events" if "every" in given else str(given.get("value", ""))
+    return {name: given[name] for name in ("horizon", "backtest") if name in given} | {
+        "title": f"Groups and forecast for {files[0].absolute().name}{more}",
+        "value_name": "" if column.isdigit() else column,
+    }
+
+
 def _write(
-    results: Results, tables: Given, model: Any, data: Any, given: Given
+    results: Results, tables: Given, model: Any, report: Any, given: Given
 ) -> None:
-    report = {name: given[name] for name in ("horizon", "backtest") if name in given}
     files: dict[str, Any] = {
         "model.dynnet": copy.copy(model).set_params(progress="auto").save,
-        "report.html": partial(dn.write_report, model, data, **report),
+        "report.html": report,
     }
     for name, table in tables.items():
         files |= table_files(name, table)
@@ -200,7 +208,9 @@ def find_communities(file: Path, given: Given) -> None:
     _show_likeliest(table, events, f"in the next {length}", given)
     if results:
         tables = {"communities": _labels(model, events), "forecast": table}
-        _write(results, tables, model, events, given)
+        options = _report_options([file], given)
+        report = partial(dn.write_report, model, events, **options)
+        _write(results, tables, model, report, given)
 
 # %% ../../nbs/cli/tasks.ipynb #6417549a
 def _refuse_unused(names: Sequence[str], given: Given, why: str) -> None:
@@ -267,7 +277,8 @@ def forecast_waves(files: Sequence[Path], given: Given) -> None:
         table = _plain_ids(table.head(top), panel)
     _show_likeliest(table, panel, f"{steps} step{'s' * (steps > 1)} ahead", given)
     if results:
-        _write(results, {"forecast": table}, model, panel, given)
+        report = partial(dn.write_report, model, panel, **_report_options(files, given))
+        _write(results, {"forecast": table}, model, report, given)
 
 # %% ../../nbs/cli/tasks.ipynb #3bfb69ca
 def run_checks(source: str, seed: int) -> None:

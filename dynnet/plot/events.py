@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 _MOST_DOTS = 100_000
 _MOST_CELLS = 300
 _MOST_NAMES = 30
+_MOST_TICKS = 15
 
 # %% ../../nbs/plot/events.ipynb #7289327a
 def labels_of(events: Events, model: "CommunityHawkes") -> Ints:
@@ -34,7 +35,9 @@ def labels_of(events: Events, model: "CommunityHawkes") -> Ints:
 def _by_activity(events: Events, labels: Ints) -> Ints:
     size = events.n_nodes
     counts = np.bincount(events.source, minlength=size)
-    return np.lexsort((-counts - np.bincount(events.target, minlength=size), labels))
+    counts += np.bincount(events.target, minlength=size)
+    shuffle = np.random.default_rng(0).random(size) * (size > _MOST_NAMES)
+    return np.lexsort((shuffle, -counts, labels))
 
 
 def _mark_nodes(axis: Any, nodes: pd.Index, labels: Ints, known: int) -> None:
@@ -45,9 +48,11 @@ def _mark_nodes(axis: Any, nodes: pd.Index, labels: Ints, known: int) -> None:
         axis.set_ticks(range(len(nodes)), names, rotation=turn, fontsize="small")
     elif known:
         found, first, size = np.unique(labels, return_index=True, return_counts=True)
-        wide = size >= len(nodes) / _MOST_NAMES
-        names = [str(label) if label < known else "none" for label in found[wide]]
-        axis.set_ticks((first + (size - 1) / 2)[wide], names)
+        ticks: dict[float, str] = {}
+        for label, middle in zip(found, first + (size - 1) / 2, strict=True):
+            if middle - max(ticks, default=-np.inf) >= len(nodes) / _MOST_TICKS:
+                ticks[middle] = str(label) if label < known else "none"
+        axis.set_ticks(list(ticks), list(ticks.values()))
 
 # %% ../../nbs/plot/events.ipynb #1fe6d0dc
 def raster(
@@ -137,9 +142,11 @@ def communities(
     norm = LogNorm(*np.quantile(positive, [0.01, 0.999]) / [2, 1])
     image = ax.imshow(values, "Blues", norm, extent=(-0.5, far, far, -0.5))
     ax.figure.colorbar(image, cax=ax.inset_axes((1.04, 0, 0.04, 1)), label=meaning)
-    for edge in np.flatnonzero(np.diff(labels[order])) + 0.5:
-        ax.axhline(edge, color=PALETTE[1], linewidth=0.7)
-        ax.axvline(edge, color=PALETTE[1], linewidth=0.7)
+    edges = np.flatnonzero(np.diff(labels[order])) + 0.5
+    width = min(0.7, 5 / (len(edges) + 1))  # many lines would bury the small groups
+    for edge in edges:
+        ax.axhline(edge, color=PALETTE[1], linewidth=width)
+        ax.axvline(edge, color=PALETTE[1], linewidth=width)
     for axis, role in ((ax.xaxis, "Receiver"), (ax.yaxis, "Sender")):
         _mark_nodes(axis, nodes[order], labels[order], known)
         axis.set_label_text(f"{role if fitted.directed else 'Node'}, by community")

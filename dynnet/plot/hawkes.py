@@ -106,7 +106,8 @@ def kernels(
     ----------
     blocks : list of (a, b), optional
         The communities of the event's source and target. The default is within each
-        of the four largest, and from the largest to the second.
+        of the four largest, and from the largest to the second, or one curve if
+        all pairs share it.
     cumulative : bool
         Draw the expected number of events triggered up to each lag.
 
@@ -115,11 +116,14 @@ def kernels(
     >>> import dynnet as dn
     >>> events = dn.hawkes.simulate(dn.hawkes.paper_setting("I", 30, 2), 500)
     >>> model = dn.CommunityHawkes(2, n_timescales=1).fit(events)
-    >>> [line.get_label() for line in dn.plot.kernels(model).lines]
-    ['Within 0', 'Within 1', '0 to 1']
+    >>> [line.get_label() for line in dn.plot.kernels(model, [(0, 0), (0, 1)]).lines]
+    ['Within 0', '0 to 1']
     """
     fitted, clock = model.parameters_, model.clock_
-    blocks = _default_blocks(fitted.n_communities) if blocks is None else blocks
+    tables = fitted.branching, fitted.reciprocal, fitted.decay
+    shared = blocks is None and all((x == x[0, 0]).all() for x in tables)
+    if blocks is None:
+        blocks = _default_blocks(1 if shared else fitted.n_communities)
     if not len(blocks) or not np.isin(blocks, range(fitted.n_communities)).all():
         last = fitted.n_communities - 1
         raise ValueError(f"blocks must be pairs of communities from 0 to {last}.")
@@ -128,9 +132,8 @@ def kernels(
     for number, (a, b) in enumerate(blocks):
         colour = PALETTE[number % len(PALETTE)]
         own = _kernel(fitted.branching[a, b], fitted.decay[a, b], lags, cumulative)
-        ax.plot(
-            lags, own, color=colour, label=f"Within {a}" if a == b else f"{a} to {b}"
-        )
+        label = f"Within {a}" if a == b else f"{a} to {b}"
+        ax.plot(lags, own, color=colour, label="All pairs" if shared else label)
         if fitted.reciprocal.any():
             back = _kernel(
                 fitted.reciprocal[b, a], fitted.decay[b, a], lags, cumulative

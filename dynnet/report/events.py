@@ -17,7 +17,12 @@ from ..core.options import option
 from ..data.clock import Clock
 from ..data.events import Events
 from ..evaluate.backtest import event_edges, horizon_on_clock
-from ..evaluate.windows import last_windows, long_silences, pair_keys
+from dynnet.evaluate.windows import (
+    last_windows,
+    long_silences,
+    observed_share,
+    pair_keys,
+)
 from ..hawkes.estimator import CommunityHawkes
 from ..hawkes.results.residuals import goodness_of_fit
 from ..plot import events as plot_events
@@ -35,6 +40,8 @@ from .page import Page, counted, moment, percent, readable
 
 _MOST_SIMULATED = 100_000
 _RECENT = 12  # windows
+_QUIET = 0.1  # of the average
+_WIDE = 4  # the ratio of a range's ends
 _STATISTICS = {
     "events": "Number of events",
     "mean degree": "Mean number of partners",
@@ -47,16 +54,18 @@ _STATISTICS = {
 # %% ../../nbs/report/events.ipynb #18f355c0
 def describe_events(events: Events) -> str:
     """Return the size and the period of the data in a sentence."""
-    clock, kind = events.clock, "directed event" if events.directed else "event"
+    clock = events.clock
     nodes = f"among {counted(events.n_nodes, 'node')}"
     if events.is_target is not None:
         sources, targets = np.bincount(events.is_target)
         nodes = f"between {counted(sources, 'source')} and {counted(targets, 'target')}"
-    text = f"{counted(len(events), kind)} {nodes}"
+    text = f"{counted(len(events), 'event')} {nodes}"
     text += f", over {clock.describe(events.end - events.start)}"
     if clock.dated:
         start, end = (moment(clock.to_time(x)) for x in (events.start, events.end))
         text += f" from {start} to {end}"
+    if events.directed and not events.two_mode:
+        text += ", each from a sender to a receiver"
     if len(events.gaps):
         text += f", with {clock.describe(np.diff(events.gaps).sum())} not observed"
     text += "".join(
@@ -67,9 +76,10 @@ def describe_events(events: Events) -> str:
     return f"{text}."
 
 
-def _found(model: CommunityHawkes, events: Events, roster: Roster, labels: Ints) -> str:
+def _found(model: CommunityHawkes, events: Events, roster: Roster, nodes: Any) -> str:
+    labels = nodes["label"].to_numpy()
     if model.n_communities_ == 1:
-        return "The nodes form one group: the model has no division among them."
+        return "No groups were found."
     text = f"There are {describe_groups(labels)}. {name_groups(roster, labels)}"
     if events.is_target is not None:
         sides = (labels[events.is_target == side] for side in (False, True))
@@ -79,9 +89,9 @@ def _found(model: CommunityHawkes, events: Events, roster: Roster, labels: Ints)
         within = np.mean(labels[events.source] == labels[events.target])
         text += f" Of all events, {percent(within)} stay within a group."
     if model.stability_ < 0.8:
-        text += " Repeated searches disagree on some groups, so treat those as rough."
-    elif model.stability_ >= 0.8:  # it is NaN if there was only one search
-        text += " Repeated searches find much the same groups."
+        worst = nodes[labels >= 0].groupby("label")["certainty"].mean().idxmin()
+        text += " The groups are rough, as they change from one try to the next; "
+        text += f"group {worst} is the least sure."
     return text
 
 
@@ -137,14 +147,18 @@ def _groups(
     labels = nodes["label"].to_numpy()
     page.heading("The groups")
     page.say(
-        "A group, or community, is a set of nodes that the others treat alike. The "
-        "data give it no name, so it has a number. Open one to see its members, "
+        "The members of a group are in touch with much the same kinds of partner. The "
+        "data give a group no name, so it has a number. Open a box to see its members, "
         "busiest first."
     )
     levels = model.hierarchy_.to_numpy()[model.labels_.index.get_indexer(events.nodes)]
     add_groups(page, roster, labels, levels)
+    if model.n_communities_ == 1:
+        return
     table = _group_table(events, labels, nodes["certainty"].to_numpy())
     page.table("The groups side by side", table, folded=len(table) > 12)
+    if events.two_mode:  # no event stays within a group
+        return
     page.figure(
         "Who was in touch with whom. Nodes are sorted by group, and darker cells hold "
         "more events. Dark blocks on the diagonal are groups that keep to themselves.",
@@ -165,49 +179,26 @@ def _in_round_units(events: Events) -> Events:
 
 def _details(page: Page, model: CommunityHawkes, events: Events) -> None:
     page.heading("A closer look")
-    for line in model.describe().splitlines()[1:]:  # the opening has the first
+    for line in model.describe().splitlines()[1:-1]:  # without size and convergence
         page.say(line)
     page.figure(
         "When each node was active. A dot is an event, and a colour a group.",
         partial(plot_events.raster, _in_round_units(events), model),
         3.4,
     )
-    page.figure(
-        "How many further events one event sets off between the same two nodes, and "
-        "how soon. A curve rises at the delays at which follow-ups come.",
-        partial(plot_hawkes.kernels, model, cumulative=True),
-    )
-
-
-def _fitted_figures(page: Page, model: CommunityHawkes, events: Events) -> None:
-    if not events.two_mode:  # the figure needs ties within a group
-        page.figure(
-            "A dot is a node. Popularity is how readily others get in touch with it "
-            "unprompted; only comparisons between nodes have a meaning.",
-            partial(plot_hawkes.popularity, model),
-        )
-    if len(model.criteria_) > 1:
-        page.figure(
-            "How well each number of groups fits. The score weighs fit against "
-            "complexity, and lower is better. Groups that are only close circles "
-            "within one community are joined, so the chosen number may be smaller.",
-            partial(plot_hawkes.criterion, model),
-        )
 
 # %% ../../nbs/report/events.ipynb #b08e688b
 def _timing(page: Page, model: CommunityHawkes, events: Events) -> None:
     fit = goodness_of_fit(model.residuals(events))
-    if fit.passed:
-        verdict = "The timing of the events agrees with the model."
-    elif fit.distance < 0.05:
-        verdict = "The timing of the events departs slightly from the model."
-    else:
-        verdict = "The model does not fit the timing of the events. Read it as a "
-        verdict += "rough summary, and do not rely on its probabilities."
+    close = fit.passed or fit.distance < 0.05
+    doubt = "The model does not fit the timing of the events, so its chances are rough."
+    verdict = f"The timing of the events {'agrees' if fit.passed else 'nearly agrees'}"
     page.verdict(
-        fit.passed,
-        f"{verdict} The curve below strays from the diagonal by at most "
-        f"{fit.distance:.3f}; chance explains up to {fit.threshold:.3f}.",
+        close,
+        f"{f'{verdict} with the model.' if close else doubt} The curve below strays "
+        f"from the diagonal by at most {fit.distance:.3f}; chance explains up to "
+        f"{fit.threshold:.3f}.",
+        doubt,
     )
     page.figure(
         "The waits between events, measured against what the model expected at each "
@@ -222,13 +213,19 @@ def _shape(page: Page, model: CommunityHawkes, events: Events) -> None:
         page.say("The data are too large for this report to simulate copies of them.")
         return
     checks = model.predictive_checks(events, n_replicates=39).dropna()
+    low, high = checks["lower"]["events"], checks["upper"]["events"]
     checks = checks.rename(_STATISTICS)
     missed = checks.index[checks["tail_probability"] <= 0.05]
     verdict = "Networks simulated from the model look like the real one."
+    doubt = "Data simulated from the model differ from the real data."
     if len(missed):
         verdict = "The real network lies beyond all 39 simulated from the model in: "
         verdict += "; ".join(name.partition(" (")[0].lower() for name in missed) + "."
-    page.verdict(not len(missed), verdict)
+    elif high > _WIDE * low:
+        doubt = "Data simulated from the model vary too widely to confirm it."
+        verdict = f"Simulated networks have anything from {low:,.0f} to {high:,.0f} "
+        verdict += "events. So wide a range is no evidence that the model is right."
+    page.verdict(not len(missed) and high <= _WIDE * low, verdict, doubt)
     caption = "The real network, and the range that holds nine in ten simulated ones."
     if (share := checks["window_share"].min()) < 1:
         caption += f" Simulations run away, so only the first {share:.1%} of the time"
@@ -236,20 +233,19 @@ def _shape(page: Page, model: CommunityHawkes, events: Events) -> None:
     table = checks[["observed", "lower", "upper"]].reset_index()
     page.table(caption, table.set_axis(["", "Real", "Simulated, from", "to"], axis=1))
 
-# %% ../../nbs/report/events.ipynb #017ee774
-def _effects(page: Page, model: CommunityHawkes) -> None:
-    def delay(length: Any) -> str:
-        clock = model.clock_
-        return "" if pd.isna(length) else clock.describe(clock.to_duration(length))
-
-    effects = model.effects_
-    shares = effects[["share", "lower", "upper"]].map(
-        "{:.1%}".format, na_action="ignore"
-    )
-    table = shares.assign(delay=effects["median_delay"].map(delay)).reset_index()
-    names = ["Term", "Share of events", "Interval, from", "to", "Median delay"]
+# %% ../../nbs/report/events.ipynb #39146a07
+def _statistics(page: Page, model: CommunityHawkes, events: Events) -> None:
+    shares = model.effects_[["share", "lower", "upper"]]
+    table = shares.map("{:.1%}".format, na_action="ignore").reset_index()
+    names = ["Term", "Share of events", "Interval, from", "to"]
     page.heading("For the statistician")
     page.table("The terms of the intensity.", table.set_axis(names, axis=1))
+    if not events.two_mode:  # the figure needs ties within a group
+        page.figure(
+            "A dot is a node. Popularity is how readily others get in touch with it "
+            "unprompted; only comparisons between nodes have a meaning.",
+            partial(plot_hawkes.popularity, model),
+        )
 
 
 def _by_node(model: CommunityHawkes, events: Events) -> pd.DataFrame:
@@ -265,26 +261,46 @@ def _by_node(model: CommunityHawkes, events: Events) -> pd.DataFrame:
     )
 
 
+def _counts(events: Events, edges: Any) -> Any:
+    return np.diff(np.sort(events.time).searchsorted(edges, "right")).ravel()
+
+
+def _quiet_days(model: CommunityHawkes, events: Events, span: float) -> Iterator[str]:
+    """Warn of recent days, or windows, whose quiet no rhythm of the model explains."""
+    clock, fitted, noun = events.clock, model.parameters_, "such periods"
+    if clock.unit is not None and clock.to_duration("7D") > span:
+        span, noun = clock.to_duration("1D"), "days"
+    if any(x and x.period > 1.5 * span for x in (fitted.pace, fitted.cycle)):
+        return
+    edges = last_windows(events, span, _RECENT)[-_RECENT:]
+    counts = _counts(events, edges)[[observed_share(events, *x) == 1 for x in edges]]
+    limit = _QUIET * counts.sum() / max(len(counts), 1)
+    if limit >= 1 and (quiet := np.count_nonzero(counts < limit)):
+        yield (
+            f"Of the last {len(counts)} {noun}, {quiet} had almost no events, as on a "
+            "weekend or a holiday. The forecast does not know when those come: if one "
+            "is next, expect far fewer."
+        )
+
+
 def _coming(
     model: CommunityHawkes, events: Events, span: float, outlook: Outlook
 ) -> str:
     length = events.clock.describe(span).removeprefix("1 ")
     total = model.predict_counts(events, span).iloc[0]
     edges = last_windows(events, span, _RECENT)[-_RECENT:]
-    earlier = np.diff(np.sort(events.time).searchsorted(edges, "right")).ravel()
+    earlier = _counts(events, edges)
     text = (
         f"In the {length} after the data end, expect about "
         f"{counted(total['mean'], 'event')} (90% range: {total['lower']:,.0f} to "
         f"{total['upper']:,.0f}) among {counted(outlook.expected, 'pair')}."
     )
-    if len(earlier) > 1:
-        text += f" The last {len(earlier)} such periods on record had between "
-        text += f"{earlier.min():,} and {earlier.max():,} events"
-        if (stop := edges[-1, 1]) < events.end:
-            text += ", but they precede the silence. Since then there have been "
-            text += f"{np.count_nonzero(events.time > stop):,} in all, so this "
-            text += "forecast is less sure than the test below suggests"
-        text += "."
+    if quiet := "".join(_quiet_days(model, events, span)):
+        text += f" {quiet}"
+    elif len(earlier) > 1:
+        when = "before the silence" if edges[-1, 1] < events.end else "on record"
+        text += f" The last {len(earlier)} such periods {when} had between "
+        text += f"{earlier.min():,} and {earlier.max():,} events."
     return f"{text} {outlook.likeliest()}"
 
 
@@ -309,6 +325,20 @@ def _backtest(model: CommunityHawkes, events: Events, span: float) -> Trust:
     return Trust.of(model, events, span, active, Words(hidden, "were in touch"))
 
 
+def _checks(model: CommunityHawkes, events: Events, span: float, trust: Trust) -> Page:
+    checks, edges = Page(""), last_windows(events, span, 1)
+    checks.heading("Does the model fit?")
+    trust.add_table(checks)
+    _timing(checks, model, events)
+    _shape(checks, model, events)
+    if len(edges) and (stop := edges[-1, 1]) < events.end:
+        since = counted(np.count_nonzero(events.time > stop), "event")
+        checks.doubts.append(f"Only {since} since the silence show how things stand.")
+    if not model.converged_:
+        checks.doubts.append("The calculation stopped before it had settled.")
+    return checks
+
+
 def events_page(
     model: CommunityHawkes, events: Events, horizon: Any, backtest: bool
 ) -> Page:
@@ -324,6 +354,7 @@ def events_page(
     predict = partial(model.predict_proba, events, horizon=span)
     outlook = Outlook(predict, events, roster)
     trust = _backtest(model, events, span) if backtest else Trust()
+    checks = _checks(model, events, span, trust)
 
     page = Page("Who is in touch with whom")
     words = "A node is a person or a thing, and an event is one contact between two."
@@ -331,12 +362,10 @@ def events_page(
         words = "Sources and targets are two kinds of node; an event links one of each."
     page.say(" ".join([describe_events(events), *_silent(events), words]))
     _, main_cause, *_ = model.describe().splitlines()
-    found = _found(model, events, roster, labels)
+    found = _found(model, events, roster, nodes)
     page.lead("What was found", f"{found} {main_cause}")
     page.lead("What comes next", _coming(model, events, span, outlook))
-    page.lead("How far to trust it", trust.text, trust.tone)
-    if not model.converged_:
-        page.verdict(False, f"The fit did not converge: {model.stop_reason_}.")
+    page.lead("How far to trust it", *trust.verdict(checks.doubts))
     facts = {
         "Group": group_facts(labels, nodes["certainty"].to_numpy()),
         "Events so far": nodes["events"].map("{:,}".format),
@@ -348,10 +377,6 @@ def events_page(
     page.heading("What comes next")
     outlook.add_tables(page, "Chance of contact", f"in the next {length}")
     _details(page, model, events)
-    page.heading("Does the model fit?")
-    trust.add_table(page)
-    _timing(page, model, events)
-    _shape(page, model, events)
-    _effects(page, model)
-    _fitted_figures(page, model, events)
+    page.blocks += checks.blocks
+    _statistics(page, model, events)
     return page

@@ -21,6 +21,7 @@ _MOST_UNFOLDED = 100
 _PARTNERS = 5
 _NAMED_GROUPS = 4
 _COLOURS = 8
+_COARSER_LEVELS = 4
 
 # %% ../../nbs/report/nodes.ipynb #d8cf8a82
 class Roster:
@@ -41,10 +42,16 @@ class Roster:
         """Return where the page has those of these nodes that it has, in order."""
         return sorted(place for place in self.place[nodes].tolist() if place >= 0)
 
+    def say(self, nodes: Any) -> str:
+        """Return names for a sentence, in which a bare id would read as a count."""
+        names = self.names[nodes]
+        noun = "node " if len(names) == 1 else "nodes "
+        return noun * any(name[:1].isdigit() for name in names) + listed(names)
+
     def busiest(self, nodes: Ints, count: int = 3) -> str:
         """Return the names of the busiest of these nodes."""
         order = np.argsort(-self.activity[nodes], kind="stable")
-        return listed(self.names[nodes[order[:count]]])
+        return self.say(nodes[order[:count]])
 
 
 def colour(labels: Any) -> Any:
@@ -62,62 +69,45 @@ class _Branch:
     open: bool = False
 
 
-def _parts(nodes: Ints, levels: Ints) -> list[Ints]:
-    """Split nodes at the coarsest of the (node, level) labels that tells any apart."""
-    for level in levels[nodes].T:
-        if np.ptp(level):
-            return [
-                nodes[rows] for rows in pd.Series(level).groupby(level).indices.values()
-            ]
-    return []
+def _branch(roster: Roster, name: str, nodes: Ints) -> _Branch:
+    which = "among them" if len(nodes) > 3 else "namely"
+    note = f"{counted(len(nodes), 'node')}, {which} {roster.busiest(nodes)}"
+    return _Branch(name, note, roster.places(nodes))
 
 
-def _note(roster: Roster, nodes: Ints) -> str:
-    among = "among them " if len(nodes) > 3 else ""
-    return f"{counted(len(nodes), 'node')}, {among}{roster.busiest(nodes)}"
-
-
-def _subgroups(roster: Roster, nodes: Ints, levels: Ints, name: str) -> list[_Branch]:
-    branches = []
-    for number, part in enumerate(_parts(nodes, levels), 1):
-        children = _subgroups(roster, part, levels, f"{name}.{number}")
-        members = [] if children else roster.places(part)
-        title = f"Subgroup {name}.{number}"
-        branches.append(_Branch(title, _note(roster, part), members, children))
-    return branches
-
-
-def _branch(roster: Roster, nodes: Ints, labels: Ints, levels: Ints) -> _Branch:
-    groups = np.unique(labels[nodes])
-    if len(groups) > 1:
-        name = (
-            f"Groups {listed(groups)}" if len(groups) < 7 else f"{len(groups)} groups"
-        )
-        parts = sorted(_parts(nodes, levels), key=lambda part: labels[part].min())
-        children = [_branch(roster, part, labels, levels) for part in parts]
-        return _Branch(name, counted(len(nodes), "node"), children=children, open=True)
-    return _Branch(
-        f"Group {groups[0]}" if len(nodes) < len(labels) else "All in one group",
-        _note(roster, nodes),
-        roster.places(nodes),
-        _subgroups(roster, nodes, levels, str(groups[0])),
-        colour(groups[0]),
-        open=len(labels) <= _MOST_UNFOLDED,
-    )
+def _add_coarser(page: Page, levels: pd.DataFrame) -> None:
+    """Add how a few of the (group, level) labels gather the groups."""
+    sizes = levels.nunique().drop_duplicates()
+    if not len(coarser := sizes.index[sizes.between(2, len(levels) - 1)]):
+        return
+    rows = []
+    for k in np.unique(np.geomspace(1, len(coarser), _COARSER_LEVELS).round()):
+        parts = levels.groupby(coarser[int(k) - 1]).groups.values()
+        rows.append([len(parts), "; ".join(" + ".join(map(str, x)) for x in parts)])
+    table = pd.DataFrame(rows, columns=["Larger groups", "The groups in each"])
+    page.table("How the groups join into larger ones", table, folded=True)
 
 
 def add_groups(page: Page, roster: Roster, labels: Ints, levels: Any = None) -> None:
     """List every node under its label; `levels` (node, level) runs coarse to fine."""
-    levels = labels[:, None] if levels is None else np.column_stack([levels, labels])
-    placed, unplaced, tree = np.flatnonzero(labels >= 0), np.flatnonzero(labels < 0), []
-    if len(placed):
-        root = _branch(roster, placed, labels, levels)
-        tree = [root] if root.members else root.children
-    if len(unplaced):
-        tree.append(
-            _Branch("In no group", _note(roster, unplaced), roster.places(unplaced))
-        )
+    levels = labels[:, None] if levels is None else levels
+    groups, tree = np.unique(labels[labels >= 0]), []
+    for group in groups:
+        nodes = np.flatnonzero(labels == group)
+        name = f"Group {group}" if len(groups) > 1 else "All nodes"
+        tree.append(branch := _branch(roster, name, nodes))
+        branch.colour, branch.open = colour(group), len(labels) <= _MOST_UNFOLDED
+        if len(parts := np.unique(finest := levels[nodes, -1])) > 1:
+            branch.children = [
+                _branch(roster, f"Subgroup {group}.{k}", nodes[finest == part])
+                for k, part in enumerate(parts, 1)
+            ]
+    if (labels < 0).any():
+        tree.append(_branch(roster, "In no group", np.flatnonzero(labels < 0)))
     page.add("tree", "", tree)
+    _add_coarser(
+        page, pd.DataFrame(levels[labels >= 0]).groupby(labels[labels >= 0]).first()
+    )
 
 
 def describe_groups(labels: Ints) -> str:
@@ -140,7 +130,7 @@ def name_groups(roster: Roster, labels: Ints) -> str:
     """Return a sentence that names a member of each of the largest groups."""
     groups = pd.Series(labels[labels >= 0]).value_counts().index[:_NAMED_GROUPS]
     members = (np.flatnonzero(labels == group) for group in sorted(groups))
-    names = listed(roster.busiest(nodes, 1) for nodes in members)
+    names = roster.say([nodes[roster.activity[nodes].argmax()] for nodes in members])
     if np.isin(labels[labels >= 0], groups).all():
         return f"Their busiest members are {names}."
     return f"The busiest members of the {len(groups)} largest are {names}."

@@ -25,7 +25,25 @@ _RULES = {
     "last window": "picking the busiest pairs of the period before",
     "last wave": "repeating the wave before",
     "mean of waves": "averaging the earlier waves",
-    "lagged regression": "a regression on the earlier waves",
+    "lagged regression": "a simple formula based on the earlier waves",
+}
+_SKILLS = {
+    "picking the top pairs": {"top_precision": 1},
+    "ranking all pairs": {"average_precision": 1, "auc": 1},
+    "giving accurate chances": {"log_loss": -1, "calibration_error": -1},
+    "coming close to the values": {"rmse": -1},
+}
+_MEANINGS = {
+    "top_precision": "the share of the pairs named that were right; higher is better",
+    "average_precision": "the share right, averaged over lists of every length; higher "
+    "is better",
+    "auc": "how often a pair that was active ranks above one that was not; 0.5 is "
+    "guessing and 1 is perfect",
+    "log_loss": "a penalty for giving a low chance to what happened; lower is better",
+    "calibration_error": "how far the chances are from coming true as often as they "
+    "say; lower is better",
+    "rmse": "how far off a value typically was; lower is better",
+    "coverage": "the share of the values inside their ranges; 0.9 is right",
 }
 _MEASURES = {
     "top_precision": "Precision at the top",
@@ -88,7 +106,7 @@ class Outlook:
         keys = pd.Index(pair_keys(self.data, self.source, self.target))
         back = keys.get_indexer(pair_keys(self.data, target, source))
         table[f"{label}, A to B"] = list(map(texts, rows))
-        table[f"{label}, B to A"] = ["" if row < 0 else texts(row) for row in back]
+        table[f"{label}, B to A"] = ["not rated" if k < 0 else texts(k) for k in back]
         return table
 
     def chances(self, label: str, among: Any = True) -> pd.DataFrame:
@@ -99,7 +117,7 @@ class Outlook:
 
     def name(self, row: int) -> str:
         """Return a pair in words."""
-        source, target = self.roster.names[[self.source[row], self.target[row]]]
+        source, target = (self.roster.say([x[row]]) for x in (self.source, self.target))
         return f"{source} {'to' if self.data.directed else 'and'} {target}"
 
     def likeliest(self) -> str:
@@ -117,8 +135,8 @@ class Outlook:
             page.table(caption, self.chances(label, self.new))
         if not self.complete:
             page.say(
-                "In a network this large, a node's likeliest partners are sought among "
-                "its past partners and the likeliest pairs of the whole network."
+                "In a network this large, only past partners and the likeliest new "
+                "pairs are given a chance. The others are unlikely, and not rated."
             )
 
 # %% ../../nbs/report/outlook.ipynb #6a02c640
@@ -134,72 +152,50 @@ class Words(NamedTuple):
     spread: float = np.nan
 
 
-def _verdict(leads: dict[str, pd.Series]) -> tuple[str, str]:
-    """Return a sentence and its tone, from how far each rival is ahead, by measure."""
-    lost = [how for how, lead in leads.items() if lead.max() > 0]
-    if not lost:
-        return "The model did at least as well as every simple rule we tried.", "good"
-    score = f" on {len(lost)} of {len(leads)} measures" if len(leads) > 1 else ""
-    rest = " Otherwise the model did at least as well." * (len(lost) < len(leads))
-    return f"A simple rule beat the model{score}: it {listed(lost)}.{rest}", "bad"
-
-
-def _totals(ours: Any) -> str:
-    """Return how the model's totals compare with what happened."""
-    expected, observed = ours["expected_pairs"], ours["observed_pairs"]
-    ratio = max(expected, observed) / max(min(expected, observed), 1)
-    text = f"The model expected {counted(expected, 'pair')} in all, and there were "
-    text += f"{observed:,.0f}"
-    if ratio > _FAR_OFF and abs(expected - observed) > 2 * expected**0.5:
-        text += f", so its chances ran {'high' if expected > observed else 'low'}"
-    if "expected_events" in ours:
-        text += f". It expected {counted(ours['expected_events'], 'event')}, and there "
-        text += f"were {ours['observed_events']:,.0f}"
-    return f"{text}."
-
-
-def _of_pairs(table: pd.DataFrame, top: int, active: str) -> tuple[Any, str]:
-    ours, hits = table.loc[MODEL], (top * table["top_precision"]).round()
-    if np.isnan(ours["auc"]):
-        which = "all pairs" if ours["observed_pairs"] else "no pairs"
-        return {}, f"The test says little, as {which} {active}."
-    leads = {
-        "named more of the right pairs": hits - hits[MODEL],
-        "ranked all pairs better": table["average_precision"]
-        - ours["average_precision"],
-        "gave more accurate chances": ours["log_loss"] - table["log_loss"],
+def _beaten(table: pd.DataFrame) -> dict[str, bool]:
+    """Return, for each skill that was measured, whether a rival is ahead."""
+    ahead = (table - table.loc[MODEL]).dropna(axis=1, how="all")
+    return {
+        skill: any((sign * ahead[name]).max() > 1e-9 for name, sign in signs.items())
+        for skill, signs in _SKILLS.items()
+        if set(signs) <= set(ahead)
     }
+
+
+def _of_pairs(table: pd.DataFrame, top: int, active: str) -> tuple[str, str]:
+    """Return the test of the pairs in words, and the doubt that it raises, if any."""
+    ours, hits = table.loc[MODEL], (top * table["top_precision"]).round()
+    expected, observed = ours["expected_pairs"], ours["observed_pairs"]
+    if np.isnan(ours["auc"]):
+        which = "all pairs" if observed else "no pairs"
+        return "", f"The test says little, as {which} {active}."
     best = hits.drop(MODEL).idxmax()
-    luck = ", a gap that may be luck" * bool(
-        0 < abs(hits[best] - hits[MODEL]) <= top**0.5 / 2
-    )
-    return leads, (
+    close = 0 < abs(hits[best] - hits[MODEL]) <= top**0.5 / 2
+    text = (
         f"Of the {counted(top, 'pair')} that the model named, {hits[MODEL]:.0f} "
-        f"{active}; {_RULES[best]} would have got {hits[best]:.0f}{luck}. "
-        f"{_totals(ours)}"
+        f"{active}; {_RULES[best]} would have got {hits[best]:.0f}"
+        f"{', a gap that may be luck' if close else ''}."
+    )
+    ratio = max(expected, observed) / max(min(expected, observed), 1)
+    if ratio <= _FAR_OFF or abs(expected - observed) <= 2 * expected**0.5:
+        return text, ""
+    return text, (
+        f"The model expected too {'many' if expected > observed else 'few'} pairs: "
+        f"{expected:,.0f}, where there were {observed:,.0f}."
     )
 
 
-def _of_values(table: pd.DataFrame, spread: float) -> tuple[Any, str]:
+def _of_values(table: pd.DataFrame, spread: float) -> tuple[str, str]:
     error = table["rmse"]
     best = error.drop(MODEL).idxmin()
-    little = ", so the forecast says little about single pairs"
-    return {"came closer to the values": error[MODEL] - error}, (
-        f"The model's values were typically off by {readable(error[MODEL])}; "
-        f"{_RULES[best]} was off by {readable(error[best])}. The values themselves "
-        f"typically lay {readable(spread)} from their average"
-        f"{little if error[MODEL] > _LITTLE_SKILL * spread else ''}. The model's 90% "
-        f"ranges held {percent(table['coverage'][MODEL])} of the values."
+    little = (
+        "Guessing the same average for every pair would be off by "
+        f"{readable(spread)}, so the forecast says little about single pairs."
     )
-
-
-def _trust(table: pd.DataFrame, top: int, words: Words) -> tuple[str, str]:
-    parts = [_of_pairs(table, top, words.active)] if words.active else []
-    parts += [_of_values(table, words.spread)] if "rmse" in table else []
-    leads = {how: lead for found, _ in parts for how, lead in found.items()}
-    verdict, tone = _verdict(leads) if leads else ("", "")
-    method = f"We hid {words.hidden} and forecast it from the rest."
-    return " ".join([verdict, method, *(text for _, text in parts)]).strip(), tone
+    return (
+        f"The model's values were typically off by {readable(error[MODEL])}; "
+        f"{_RULES[best]} was off by {readable(error[best])}."
+    ), little if error[MODEL] > _LITTLE_SKILL * spread else ""
 
 
 @dataclass(frozen=True)
@@ -207,9 +203,8 @@ class Trust:
     """The backtest of a report, in words and as a table."""
 
     text: str = "The forecast was not tested."
-    tone: str = ""
+    doubts: tuple[str, ...] = ()
     table: pd.DataFrame | None = None
-    top: int = 0
 
     @classmethod
     def of(
@@ -220,21 +215,51 @@ class Trust:
         try:
             table = backtest(model, data, horizon, origins=1, top=top)
         except ValueError as error:
-            return cls(f"The forecast could not be tested. {error}", "bad")
+            return cls("", (f"The forecast could not be tested. {error}",))
         if not words.active:
             table = table[["rmse", "coverage"]]
-        return cls(*_trust(table, top, words), table, top)
+        parts = [_of_pairs(table, top, words.active)] if words.active else []
+        parts += [_of_values(table, words.spread)] if "rmse" in table else []
+        texts, doubts = zip(*parts, strict=True)
+        method = f"We hid {words.hidden} and forecast it from the rest."
+        return cls(" ".join([method, *texts]), tuple(filter(None, doubts)), table)
+
+    def verdict(self, doubts: list[str]) -> tuple[str, str]:
+        """Return one verdict and its tone, given the doubts of the other checks."""
+        beaten = {} if self.table is None else _beaten(self.table)
+        lost = [skill for skill in beaten if beaten[skill]]
+        won = [skill for skill in beaten if not beaten[skill]]
+        doubts = [*self.doubts, *doubts]
+        advice, tone = "Take the forecast as a rough guide only.", "mixed"
+        if lost and not won:
+            advice = "Do not rely on the forecast." if doubts else "Use a simple rule."
+            tone = "bad"
+        elif not lost and not doubts:
+            advice, tone = (
+                ("The forecast passed our tests.", "good") if won else ("", "")
+            )
+        parts = [
+            advice,
+            f"A simple rule beat the model at {listed(lost)}." if lost else "",
+            f"No simple rule beat {'it' if lost else 'the model'} at {listed(won)}."
+            if won
+            else "",
+        ]
+        return " ".join(filter(None, [*parts, self.text, *doubts])), tone
 
     def add_table(self, page: Page) -> None:
-        """Add the backtest's measures under their usual names."""
-        if self.table is not None:
-            table = (
-                self.table.T.reindex(list(_MEASURES)).dropna(how="all").map(readable)
-            )
-            top = f" The top is the {self.top} likeliest pairs." * ("auc" in self.table)
-            page.table(
-                f"The backtest: the model and the simple rules on the hidden "
-                f"data.{top} Higher is better for precision and AUC, and lower for "
-                "losses and errors. This is one test, so a small gap may be luck.",
-                table.rename(_MEASURES).rename_axis("").reset_index(),
-            )
+        """Add the backtest's measures under their usual names, and what they mean."""
+        if self.table is None:
+            return
+        table = self.table.T.reindex(list(_MEASURES)).dropna(how="all").map(readable)
+        rules = "; ".join(
+            f"\u201c{x}\u201d is {_RULES[x]}" for x in table if x != MODEL
+        )
+        page.table(
+            "The model and the simple rules on the hidden data. This is one test, so a "
+            f"small gap may be luck. Of the rules, {rules}.",
+            table.rename(_MEASURES).rename_axis("").reset_index(),
+        )
+        for name in table.index.intersection(list(_MEANINGS)):
+            skill = "".join(f", for {x}," for x in _SKILLS if name in _SKILLS[x])
+            page.add("note", f"{_MEASURES[name]}{skill} is {_MEANINGS[name]}.")

@@ -95,6 +95,7 @@ class Page:
     def __init__(self, title: str) -> None:
         self.title = title
         self.blocks: list[tuple[str, str, Any]] = []
+        self.doubts: list[str] = []
         self.data: dict[str, Any] = {"names": [], "facts": [], "partners": []}
 
     def add(self, kind: str, text: str, content: Any = None) -> None:
@@ -108,11 +109,13 @@ class Page:
         self.add("text", text)
 
     def lead(self, label: str, text: str, tone: str = "") -> None:
-        """Add one of the opening paragraphs; `tone` may be "good" or "bad"."""
+        """Add one of the opening paragraphs; `tone` is "good", "mixed" or "bad"."""
         self.add("lead", text, {"label": label, "tone": tone})
 
-    def verdict(self, good: bool, text: str) -> None:
+    def verdict(self, good: bool, text: str, doubt: str) -> None:
+        """Add the result of a check; if it failed, the opening will give `doubt`."""
         self.add("good" if good else "bad", text)
+        self.doubts += [] if good else [doubt]
 
     def table(self, caption: str, table: pd.DataFrame, folded: bool = False) -> None:
         """Add a table's columns. Pass ids as text, or they are taken for amounts."""

@@ -34,6 +34,7 @@ from .page import Page, counted, listed, moment, percent, readable
 
 _MOST_DOTS = 300_000
 _MOST_LINES = 3_000
+_TELLING = 0.75  # halfway from a map that says nothing to a perfect one
 _MOST_SIMULATED_DYADS = 2_000_000
 _TERMS = {
     "sociality": "how active each node is",
@@ -81,39 +82,80 @@ def _steadiness(panel: Snapshots) -> str:
     return f"Of one wave's ties, {percent(np.mean(later != 0))} last into the next."
 
 
+def _of_values(panel: Snapshots) -> str:
+    values = panel.to_dense()[panel.n_dyads > 0]
+    high = values > np.nanmedian(values, (1, 2), keepdims=True)
+    text = f"The average value is {readable(np.nanmean(values))}."
+    if len(again := high[1:][high[:-1] & ~np.isnan(values[1:])]):
+        text += f" Of the pairs in the top half of one wave, {percent(again.mean())} "
+        text += "stay there in the next; pure chance would give 50%."
+    return text
+
+
+def _explains_little(model: LatentSpaceVAR, places: Floats) -> bool:
+    ties, values = _ties(model).ties, model.panel_.values
+    if not _has_ties(model):
+        ties = model.panel_.ties[values >= np.quantile(values, 0.9)]
+    wave, node, partner = ties.T
+    anyone = np.random.default_rng(0).integers(places.shape[1], size=len(node))
+    near, far = (
+        np.linalg.norm(places[wave, node] - places[wave, other], axis=1)
+        for other in (partner, anyone)
+    )
+    fair = (anyone != node) & (anyone != partner) & ~np.isnan(near + far)
+    return bool(np.sum((near < far)[fair]) < _TELLING * fair.sum())
+
+
 def _found(model: LatentSpaceVAR, roster: Roster, labels: Ints, movers: Ints) -> str:
-    best = "are the best connected" if _has_ties(model) else "have the highest values"
-    groups = f"There are no clear groups. {roster.busiest(roster.order)} {best}."
+    parts = ["No groups were found."]
     if np.ptp(labels[labels >= 0]):
-        groups = f"In the last wave there are {describe_groups(labels)}. "
-        groups += name_groups(roster, labels)
-    moved = ""
-    if model.panel_.n_waves > 1:
-        moved = "No node clearly changed its place in the network."
+        parts = [f"In the last wave there are {describe_groups(labels)}."]
+        parts += [name_groups(roster, labels)] if _has_ties(model) else []
+    elif _has_ties(model):
+        parts.append(f"The best connected are {roster.busiest(roster.order)}.")
+    parts += [
+        _steadiness(_ties(model)) if _has_ties(model) else _of_values(model.panel_)
+    ]
+    whose = "their" if len(movers) > 1 else "its"
+    pattern = f"{whose} pattern of {'ties' if _has_ties(model) else 'values'}"
     if len(movers):
-        among = "among them " if len(movers) > 3 else ""
-        moved = f"{counted(len(movers), 'node')} clearly changed place in the network: "
-        moved += f"{among}{listed(roster.names[movers[:3]])}."
-    steady = _steadiness(_ties(model)) if _has_ties(model) else ""
-    return " ".join(filter(None, [groups, steady, moved]))
+        which = "among them" if len(movers) > 3 else "namely"
+        parts.append(f"{counted(len(movers), 'node')} clearly changed {pattern},")
+        parts.append(f"{which} {roster.say(movers[:3])}.")
+    elif model.panel_.n_waves > 1:
+        parts.append(f"No node clearly changed {pattern}.")
+    return " ".join(filter(None, parts))
 
 
-def _add_groups(page: Page, roster: Roster, labels: Ints, movers: pd.DataFrame) -> None:
+def _shift(panel: Snapshots, roster: Roster, node: int, times: Any) -> list[str]:
+    """Return a mover's row: when, and with whom its ties rose and fell."""
+    others, waves = np.arange(panel.n_nodes), panel.times.get_indexer(times)[:, None]
+    both_ways = [panel.lookup(waves, node, others), panel.lookup(waves, others, node)]
+    change = np.nansum(np.diff(both_ways, axis=1), axis=(0, 1))
+    row = [roster.names[node], " to ".join(map(moment, times))]
+    for rise in change, -change:
+        count = np.count_nonzero(rise > 0)
+        most = np.argsort(-rise, kind="stable")[: min(count, 2)]
+        more = [f"{count - 2:,} more"] if count > 2 else []
+        row.append(listed([*roster.names[most], *more]) if count else "none")
+    return row
+
+
+def _add_groups(page: Page, roster: Roster, labels: Ints, rows: list[Any]) -> None:
     page.heading("The groups")
     page.say(
         "A group is a set of nodes that lie together on the last wave's map, apart "
         "from the rest. The data give it no name, so it has a number. A node that was "
         "absent is in none."
+        if np.ptp(labels[labels >= 0])
+        else "No set of nodes stands apart from the rest."
     )
     add_groups(page, roster, labels)
-    if len(movers):
-        table = {
-            "Node": roster.names[movers.index],
-            "From time": movers["start"].map(moment),
-            "To time": movers["end"].map(moment),
-        }
-        caption = "The nodes that changed place, the surest first"
-        page.table(caption, pd.DataFrame(table), folded=len(movers) > 10)
+    if rows:
+        table = pd.DataFrame(rows, columns=["Node", "When", "Up with", "Down with"])
+        caption = "The nodes that changed, the surest first, and the partners with "
+        caption += "which their ties or values went up and down the most"
+        page.table(caption, table, folded=len(rows) > 10)
 
 # %% ../../nbs/report/panels.ipynb #13739cc9
 def describe_terms(model: LatentSpaceVAR) -> str:
@@ -127,25 +169,18 @@ def describe_terms(model: LatentSpaceVAR) -> str:
     )
 
 
-def _findings(page: Page, model: LatentSpaceVAR) -> None:
-    terms = model.draws_.terms
-    page.heading("A closer look")
-    page.say(describe_terms(model))
+def _statistics(page: Page, model: LatentSpaceVAR) -> None:
+    page.heading("For the statistician")
+    options = repr(copy.copy(model).set_params(progress="auto"))
+    page.say(f"{' '.join(options.split())}. {describe_terms(model)} {model.message_}")
     for line in model.describe().splitlines()[1:]:  # the first names the terms
         page.say(line)
-    flat = f" Two of {terms.n_dims} dimensions are shown." if terms.n_dims > 2 else ""
-    page.figure(
-        "The map at the last wave. Shading shows how unsure a place is, and any grey "
-        f"lines are ties. Only distances have a meaning, not directions.{flat}",
-        partial(plot_panels.latent_map, model),
-        4,
+    page.table(
+        "Posterior means, which may differ from the medians above, and 90% intervals. "
+        "R-hat near 1 says that the chains agree.",
+        model.summary().drop(columns=["sd", "ess_tail"], errors="ignore").reset_index(),
+        folded=True,
     )
-    if terms.motion.linked:
-        page.figure(
-            "How some nodes moved on the map. A large dot is the latest place.",
-            partial(plot_panels.trajectories, model),
-            3.4,
-        )
 
 # %% ../../nbs/report/panels.ipynb #6ace895c
 def _length(panel: Snapshots, steps: float) -> str:
@@ -175,13 +210,19 @@ def _with_range(values: pd.DataFrame, row: int) -> str:
 
 
 def _coming_values(outlook: Outlook, values: pd.DataFrame) -> str:
-    high, low = values["mean"].argmax(), values["mean"].argmin()
-    return (
-        f"In {_next_wave(outlook.data)}, the highest value is expected for "
-        f"{outlook.name(high)}: {_with_range(values, high)}. The lowest is for "
-        f"{outlook.name(low)}: {_with_range(values, low)}. Each range has a chance of "
-        "90%."
+    high = values["mean"].argmax()
+    mean, lower, upper = map(readable, values.median())
+    text = (
+        f"In {_next_wave(outlook.data)}, expect a typical pair's value to be about "
+        f"{mean}, and nine times in ten between {lower} and {upper}. The highest is "
+        f"expected for {outlook.name(high)}: {_with_range(values, high)}."
     )
+    with_zero = (values["lower"] < 0) & (values["upper"] > 0)
+    if with_zero.iloc[high]:
+        share = "all" if with_zero.all() else f"{percent(with_zero.mean())} of"
+        text += f" That range includes zero, as do those of {share} the pairs, so "
+        text += "their values may turn out positive or negative."
+    return text
 
 
 def _add_forecast(page: Page, outlook: Outlook, values: Any, of_ties: bool) -> None:
@@ -206,14 +247,16 @@ def _wave_name(panel: Snapshots, wave: int) -> str:
     return f"Wave {wave + 1} of {panel.n_waves} ({when})"
 
 
-def _add_map(page: Page, model: LatentSpaceVAR, roster: Roster, labels: Ints) -> None:
-    panel = model.panel_
+def _add_map(
+    page: Page, model: LatentSpaceVAR, roster: Roster, labels: Ints, movers: Ints
+) -> None:
+    panel, places = model.panel_, model.positions_.to_numpy()[..., :2]
     waves = np.arange(panel.n_waves)[-max(_MOST_DOTS // len(roster.order), 1) :]
-    points = model.positions_.to_numpy()[waves][:, roster.order, :2]
+    points = places[waves][:, roster.order]
     points = np.pad(points, [(0, 0), (0, 0), (0, 2 - points.shape[2])])
-    low, high = np.nanmin(points, (0, 1)), np.nanmax(points, (0, 1))
-    scale = np.array([1000, -1000]) / ((high - low).max() or 1)  # y points down
-    grid = 500 + scale * (points - (low + high) / 2)
+    low, high = (f.reduce(points, axis=1, keepdims=True) for f in (np.fmin, np.fmax))
+    extent = (high - low).max(axis=2, keepdims=True).clip(1e-300)
+    grid = 500 + 1000 * (points - (low + high) / 2) / extent
     drawn = _ties(model).ties[: None if _has_ties(model) else 0]
     ties = [roster.place[drawn[drawn[:, 0] == wave, 1:]] for wave in waves]
     page.data["map"] = {
@@ -225,12 +268,21 @@ def _add_map(page: Page, model: LatentSpaceVAR, roster: Roster, labels: Ints) ->
         "ties": [
             x[x.min(1) >= 0].tolist() if len(x) <= _MOST_LINES else [] for x in ties
         ],
+        "movers": roster.places(movers[:3]),
         "colours": colour(labels[waves][:, roster.order]),
     }
     page.heading("The map")
+    meaning = "ties" if _has_ties(model) else "higher values"
     page.say(
-        "Near nodes tend to have ties, or higher values; directions mean nothing. A "
-        "colour is a group. Where a wave has few enough ties, grey lines show them."
+        f"This map explains little: near nodes are not much likelier to have {meaning} "
+        "than far ones. Do not read much into it."
+        if _explains_little(model, places)
+        else f"Near nodes tend to have {meaning}."
+    )
+    lines = " Grey lines are ties, where there are few enough." * _has_ties(model)
+    page.say(
+        "Directions mean nothing, and each wave is scaled to fill the frame. A colour "
+        f"is a group.{lines} Pick a dot to see whose it is."
     )
     if len(waves) < len(panel):
         page.say(f"The last {len(waves)} waves are shown.")
@@ -251,7 +303,8 @@ def _fit(page: Page, model: LatentSpaceVAR) -> None:
     if len(missed):
         verdict = "The model does not reproduce: "
         verdict += "; ".join(_STATISTICS[name].lower() for name in missed) + "."
-    page.verdict(not len(missed), verdict)
+    doubt = "Data simulated from the model differ from the real data."
+    page.verdict(not len(missed), verdict, doubt)
     for rows, checks in tables.items():
         outside = ~checks["observed"].between(checks["lower"], checks["upper"])
         for name, strays in outside.groupby("statistic", sort=False):
@@ -273,19 +326,28 @@ def describe_panel(panel: Snapshots) -> str:
         period = (
             f"over {_length(panel, panel.steps[-1])}" if known else f"at times {period}"
         )
-    kind = ("directed " if panel.directed else "") + (
-        "tie" if panel.is_binary else "value"
-    )
+    kind = "tie" if panel.is_binary else "value"
     waves, nodes = counted(panel.n_waves, "wave"), counted(panel.n_nodes, "node")
     ties = counted(len(panel.ties), kind)
     return f"{waves} of a network of {nodes}, {period}, with {ties} in all."
+
+
+def _terms(panel: Snapshots, value_name: str) -> str:
+    text = "A node is a member of the network, and a wave is one look at all of them."
+    pair = "from one node to another" if panel.directed else "between two nodes"
+    if panel.is_binary:
+        return f"{text} A tie is a link {pair}."
+    name = f" (\u201c{value_name}\u201d)" if value_name else ""
+    return (
+        f"{text} A value is the number on record {pair}{name}, in the data's own units."
+    )
 
 
 def _unsettled(model: LatentSpaceVAR) -> str:
     parts = ["results"]
     if model.verdict_ is not None:
         parts = list(model.verdict_.index[~model.verdict_["usable"]])
-    return f"The fit did not settle, so read the {listed(parts)} with care."
+    return f"The calculation did not settle, so read the {listed(parts)} with care."
 
 
 def _add_cards(page: Page, outlook: Outlook, values: Any, group: list[str]) -> None:
@@ -311,7 +373,7 @@ def _backtest(model: LatentSpaceVAR) -> Trust:
     return Trust.of(model, panel, None, usual, words)
 
 
-def panel_page(model: LatentSpaceVAR, backtest: bool) -> Page:
+def panel_page(model: LatentSpaceVAR, backtest: bool, value_name: str = "") -> Page:
     """Return the report on a fitted model, which holds its own panel."""
     panel, of_ties = model.panel_, _has_ties(model)
     totals = np.bincount(
@@ -324,34 +386,27 @@ def panel_page(model: LatentSpaceVAR, backtest: bool) -> Page:
     trust = _backtest(model) if backtest else Trust()
     labels, certainty = _by_wave(model)
     last, movers = np.flatnonzero(panel.present.any(axis=1))[-1], model.movers()
-    movers = movers.set_axis(find_ids(panel.nodes, movers["node"]))
+    moved = find_ids(panel.nodes, movers["node"])
+    spans = zip(moved, movers["start"], movers["end"], strict=True)
+    shifts = [_shift(panel, roster, node, times) for node, *times in spans]
+    checks = Page("")
+    checks.heading("Does the model fit?")
+    trust.add_table(checks)
+    _fit(checks, model)
+    checks.doubts += [_unsettled(model)] if model.converged_ is False else []
 
     page = Page("A map of a changing network")
-    page.say(
-        f"{describe_panel(panel)} A node is a member of the network, and a wave is one "
-        "look at all of them."
-    )
-    page.lead("What was found", _found(model, roster, labels[last], movers.index))
+    page.say(f"{describe_panel(panel)} {_terms(panel, value_name)}")
+    page.lead("What was found", _found(model, roster, labels[last], moved))
     coming = (
         _coming_ties(model, outlook) if of_ties else _coming_values(outlook, values)
     )
     page.lead("What comes next", coming)
-    page.lead("How far to trust it", trust.text, trust.tone)
-    if model.converged_ is False:
-        page.verdict(False, _unsettled(model))
+    page.lead("How far to trust it", *trust.verdict(checks.doubts))
     _add_cards(page, outlook, values, group_facts(labels[last], certainty[last]))
-    _add_groups(page, roster, labels[last], movers)
-    _add_map(page, model, roster, labels)
+    _add_groups(page, roster, labels[last], shifts)
+    _add_map(page, model, roster, labels, moved)
     _add_forecast(page, outlook, values, of_ties)
-    _findings(page, model)
-    page.heading("Does the model fit?")
-    trust.add_table(page)
-    _fit(page, model)
-    page.heading("For the statistician")
-    options = repr(copy.copy(model).set_params(progress="auto"))
-    page.say(" ".join(options.split()) + f". {model.message_}")
-    page.table(
-        "Posterior means and 90% intervals. R-hat near 1 says that the chains agree.",
-        model.summary().drop(columns=["sd", "ess_tail"], errors="ignore").reset_index(),
-    )
+    page.blocks += checks.blocks
+    _statistics(page, model)
     return page

@@ -17,7 +17,7 @@ from ..core.archive import replacing
 _writing = threading.Lock()
 
 
-def _page(model: Any, data: Any, horizon: Any, backtest: bool) -> Any:
+def _page(model: Any, data: Any, horizon: Any, backtest: bool, value_name: str) -> Any:
     if hasattr(model, "labels_") and isinstance(data, Events):
         from dynnet.report.events import events_page
 
@@ -27,7 +27,7 @@ def _page(model: Any, data: Any, horizon: Any, backtest: bool) -> Any:
 
         if horizon is not None:
             raise ValueError("A panel is forecast one wave ahead; it takes no horizon.")
-        return panel_page(model, backtest)
+        return panel_page(model, backtest, value_name)
     raise TypeError(
         "A report needs a fitted CommunityHawkes with its Events, or a fitted "
         f"LatentSpaceVAR with its Snapshots, not {model!r} with {type(data).__name__}."
@@ -41,6 +41,8 @@ def write_report(
     *,
     horizon: Any = None,
     backtest: bool = True,
+    title: str = "",
+    value_name: str = "",
 ) -> None:
     """Write what a model found, its forecast and its backtest to one HTML file.
 
@@ -56,6 +58,10 @@ def write_report(
         length that fits five times into the data, and is usually a week at most.
     backtest : bool
         Whether to fit again without the end of the data, and test the forecast on it.
+    title : str, optional
+        The heading, which should say what the data are.
+    value_name : str, optional
+        For a panel with values, what they are, such as "exports in dollars".
 
     Examples
     --------
@@ -71,6 +77,7 @@ def write_report(
     """
     # Warnings would be about the backtest's fit, and be taken for the user's own.
     with _writing, warnings.catch_warnings(action="ignore", category=UserWarning):
-        text = _page(model, data, horizon, backtest).html()
+        page = _page(model, data, horizon, backtest, value_name)
+    page.title = title or page.title
     with replacing(Path(path)) as draft:
-        draft.write_text(text, "utf-8", errors="backslashreplace")
+        draft.write_text(page.html(), "utf-8", errors="backslashreplace")

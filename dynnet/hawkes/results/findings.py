@@ -86,8 +86,11 @@ def _through_time(model: HawkesParameters, clock: Clock) -> Iterator[str]:
         yield f"Every {every} the baseline peaks at {peak:.1f} times its mean."
     if model.pace:
         levels, period = model.pace.profile, clock.describe(model.pace.period)
-        reach = f"from {levels.min():.2f} to {levels.max():.1f} times its mean pace"
-        yield f"Every {period.removeprefix('1 ')} the whole network runs {reach}."
+        yield (
+            f"Every {period.removeprefix('1 ')} the whole network runs through quiet "
+            f"and busy times, from {levels.min():.0%} to {levels.max():.0%} of its "
+            "average activity."
+        )
     if model.trend:
         first, last = model.trend.profile[[1, -1]]
         yield f"The baseline goes from {first:.2f} to {last:.2f} times its mean."
@@ -127,7 +130,7 @@ def describe_silences(silences: Floats, clock: Clock) -> Iterator[str]:
     for begin, end in silences:
         when = f"from {clock.to_time(begin):{style}} to {clock.to_time(end):{style}}"
         if clock.unit is not None and clock.origin == 0 and begin > 0:
-            when = f"starting {clock.describe(begin)} after time 0"
+            when = f"starting at {clock.describe(begin)} on the data's own clock"
         yield (
             f"Nothing was recorded for {clock.describe(end - begin)}, {when}. The fit "
             "takes this silence for a gap in the record."

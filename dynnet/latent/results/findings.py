@@ -22,7 +22,7 @@ _OF_COVARIATES = {
     "receiver": "Each unit of the receiver's {}",
 }
 _LEVELS = {
-    "carry_over": "The share of a position that carries over a step is",
+    "carry_over": "From 0 (not at all) to 1 (fully), nodes keep their places by",
     "correlation_same_wave": "Within a wave, a pair's two directions correlate by",
     "dispersion": "Where 1 is expected, a count's variance exceeds Poisson's by",
     "variance_power": "That excess grows as the mean to the power",

@@ -56,20 +56,27 @@ function LookUp() {
   ];
 }
 
-// Each name goes on the first side of its dot that is free, or is left out.
-function names(nodes, place) {
+// Each name goes on the first side of its dot that is free of names and dots, or is left out.
+// The first `needed` names may stand further off, at the end of a line.
+function names(nodes, needed, { dots, top, place }) {
   const boxes = [];
   const overlap = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && Math.abs(a.y - b.y) < 11;
-  return nodes.map((node) => {
+  const covers = (box, [x, y]) => x > box.x - 4 && x < box.x + box.width + 4 && Math.abs(box.y - 4 - y) < 8;
+  return nodes.map((node, rank) => {
     const [x, y] = place(node);
     const text = data.names[node].length > 16 ? `${data.names[node].slice(0, 15)}\u2026` : data.names[node];
     const width = 6.5 * text.length;
-    const sides = [[x + 6, y + 4], [x - 6 - width, y + 4], [x - width / 2, y - 7], [x - width / 2, y + 15]];
-    const box = sides.map(([x, y]) => ({ x, y, width }))
-      .find((box) => box.x >= 0 && box.x + width <= SIDE && !boxes.some((other) => overlap(box, other)));
+    const downs = rank < needed ? [4, -6, 14, -22, 30, -38, 46, -54, 62] : [4, -6, 14];
+    const free = downs
+      .flatMap((down) => [6, -6 - width, -width / 2].map((by) => ({ x: x + by, y: y + down, width })))
+      .filter((box) => box.x >= 0 && box.x + width <= SIDE && box.y > top + 11 && box.y < SIDE - top)
+      .filter((box) => !boxes.some((other) => overlap(box, other)));
+    const box = free.find((box) => !dots.some((dot) => covers(box, dot))) ?? (rank < needed && free[0]);
     if (!box) return null;
     boxes.push(box);
-    return h("a", { href: `#node-${node}` }, h("text", { x: box.x, y: box.y }, text));
+    const line = { x1: x, y1: y, x2: box.x + width / 2, y2: box.y < y ? box.y + 2 : box.y - 10 };
+    return h("a", { href: `#node-${node}` },
+      Math.abs(box.y - y) > 20 && h("line", line), h("text", { x: box.x, y: box.y }, text));
   });
 }
 
@@ -77,12 +84,15 @@ function names(nodes, place) {
 let drawn = {};
 
 function NodeMap() {
-  const { times, places, ties, colours } = data.map;
+  const { times, places, ties, colours, movers } = data.map;
   const { wave } = state;
   const here = [...keys.keys()].filter((node) => places[wave][node]);
   const place = (node) => places[wave][node].map((x) => MARGIN + (x / 1000) * (SIDE - 2 * MARGIN));
   const chosen = state.chosen && places[wave][state.node] ? [state.node] : [];
-  const others = here.filter((node) => node !== chosen[0]);
+  const needed = new Set([...chosen, ...movers.filter((node) => places[wave][node])]);
+  const named = new Set([...needed, ...here.slice(0, here.length > 5 * MOST_NAMES ? 0 : MOST_NAMES)]);
+  const dots = here.map(place);
+  const top = dots.reduce((least, [, y]) => Math.min(least, y), SIDE / 2) - MARGIN;
   const radius = Math.max(1, Math.min(4.5, 40 / Math.sqrt(here.length)));
   const dot = (node, special) => {
     const [cx, cy] = place(node);
@@ -99,18 +109,18 @@ function NodeMap() {
       h("input", { type: "range", min: 0, max: times.length - 1, value: wave, "aria-label": "Wave",
                    onInput: ({ target }) => update({ wave: Number(target.value) }) }),
       step("Later", 1)),
-    h("svg", { viewBox: `0 0 ${SIDE} ${SIDE}`, role: "img", "aria-label": `The map. ${times[wave]}` },
+    h("svg", { viewBox: `0 ${top} ${SIDE} ${SIDE - 2 * top}`, role: "img", "aria-label": `The map. ${times[wave]}` },
       h("path", { d: ties[wave].map(([i, j]) => `M${place(i)}L${place(j)}`).join("") }),
       drawn.dots,
       chosen.map((node) => dot(node, true)),
-      names([...chosen, ...others.slice(0, here.length > 5 * MOST_NAMES ? 0 : MOST_NAMES)], place)),
+      names([...named], needed.size, { dots, top, place })),
   ];
 }
 
 function show(address) {
   const node = Number(/^#node-(\d+)$/.exec(address)?.[1]);
   if (!(node in data.names)) return;
-  update({ node, chosen: true });
+  update({ node, chosen: true, query: "" });
   document.getElementById("look-up").scrollIntoView();
 }
 
