@@ -332,7 +332,7 @@ def _checks(model: CommunityHawkes, events: Events, span: float, trust: Trust) -
     _timing(checks, model, events)
     _shape(checks, model, events)
     if len(edges) and (stop := edges[-1, 1]) < events.end:
-        since = counted(np.count_nonzero(events.time > stop), "event")
+        since = counted(int(np.sum(events.time > stop)), "event")
         checks.doubts.append(f"Only {since} since the silence show how things stand.")
     if not model.converged_:
         checks.doubts.append("The calculation stopped before it had settled.")

@@ -81,8 +81,8 @@ def _add_coarser(page: Page, levels: pd.DataFrame) -> None:
     if not len(coarser := sizes.index[sizes.between(2, len(levels) - 1)]):
         return
     rows = []
-    for k in np.unique(np.geomspace(1, len(coarser), _COARSER_LEVELS).round()):
-        parts = levels.groupby(coarser[int(k) - 1]).groups.values()
+    for run in np.array_split(coarser.to_numpy(), min(len(coarser), _COARSER_LEVELS)):
+        parts = levels.groupby(run[len(run) // 2]).groups.values()
         rows.append([len(parts), "; ".join(" + ".join(map(str, x)) for x in parts)])
     table = pd.DataFrame(rows, columns=["Larger groups", "The groups in each"])
     page.table("How the groups join into larger ones", table, folded=True)
