@@ -232,7 +232,9 @@ def refused(run, monkeypatch):
 
 @pytest.mark.parametrize("options", ["--steps 9000", "--steps 20000", "--dims 0"])
 def test_a_forecast_that_cannot_be_made_is_refused_before_the_fit(refused, options):
-    refused(f"forecast log.csv --every 7D {options}", options[2:6])
+    rows = [f"a{k},b{k},2024-03-{1 + k % 28:02}" for k in range(1000)]
+    Path("wide.csv").write_text("\n".join(["source,target,time", *rows]))
+    refused(f"forecast wide.csv --every 7D {options}", options[2:6])
 
 
 def test_a_command_replaces_only_its_own_unedited_files(run, refused, quick_report):
