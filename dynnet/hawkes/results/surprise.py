@@ -109,9 +109,10 @@ def surprise_table(
         _Circulars(past, x) for x in cells(past.source, past.target, past.time)
     ]
     rng, tallies, n = np.random.default_rng(0), [], 0
-    for size, future, *drawn in future_events(past, model, test.end - past.end):
-        kept, n = observed(drawn[-1], test), n + size
-        future, ends = future[kept], cells(*(x[kept] for x in drawn))
+    drawn = future_events(past, model, test.end - past.end)
+    for size, future, source, target, time in drawn:
+        kept, n = observed(time, test), n + size
+        future, ends = future[kept], cells(source[kept], target[kept], time[kept])
         copies = [x.copies(len(future), rng) for x in circulars]
         ends = [end.repeat(x) for end, x in zip(ends, copies, strict=True)]
         tallies.append(_tally(ends, [future.repeat(x) for x in copies], size))
