@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.compile import Bools, Floats, Ints
+from ...core.parallel import map_chunks
 from ...data.events import Events
 from .baselines import BaselineStrengths, shrunk_popularity
 from .candidates import EFFECTS, effect_terms, kernel_terms, ladder
@@ -215,10 +216,13 @@ def choose_mechanisms(events: Events, fit: Fit, wanted: Wanted) -> Choosing:
 _EPOCHS = np.r_[0, 1 / 32, 1 / 16, np.arange(1, 9) / 8]
 
 
-def _chosen_by_popularity(history: History, terms: list[Term]) -> Floats:
-    at = at_events(history)
-    choices = {term.choice for term in terms}
-    parts = {x: np.array(x.parts(at), np.float32) for x in choices}
+def _chosen_by_popularity(design: Design, counts: Floats) -> Floats:
+    at, terms = at_events(design.at.history), design.weighted(counts)
+    choices = list({term.choice for term in terms})
+    values = map_chunks(
+        lambda x: np.array(x.parts(at), np.float32), choices, design.n_jobs
+    )
+    parts = dict(zip(choices, values, strict=True))
     sums = np.zeros((2, len(at.time)))
     for rate in weight_by_rate(terms):
         chosen = sum(x.weight * parts[x.choice] for x in terms if x.rate == rate)
@@ -248,12 +252,15 @@ def _renew_popularities(
     at, history = design.at, design.at.history
     choices: list[FixedChoice] = [Popular()]
     choices += [x for x in design.choices if isinstance(x, Alike) and x.in_communities]
-    values = np.empty((len(choices), 2, len(at.time)))
-    for begin, end in pairwise(np.unique(np.ceil(epochs * len(chances)).astype(int))):
-        part = slice(*history.ends * design.rows.searchsorted([begin, end]))
+
+    def in_epoch(limits: tuple[int, int]) -> Floats:
+        part = slice(*history.ends * design.rows.searchsorted(limits))
         epoch = Queries(history, at.actor[part], at.chosen[part], at.time[part])
-        epoch.model = _fitted_to(fit, history, chances[: begin or end]).model
-        values[..., part] = [(x.values(epoch), x.of_actor(epoch)) for x in choices]
+        epoch.model = _fitted_to(fit, history, chances[: limits[0] or limits[1]]).model
+        return np.array([(x.values(epoch), x.of_actor(epoch)) for x in choices])
+
+    edges = np.unique(np.ceil(epochs * len(chances)).astype(int))
+    values = np.dstack(map_chunks(in_epoch, list(pairwise(edges)), design.n_jobs))
     for choice, (whom, who) in zip(choices, values, strict=True):
         design.replace_choice(choice, whom, who)
 
@@ -313,7 +320,7 @@ def fit_effects(fit: Fit, found: Choosing) -> Fit:
     shared = [getattr(x.choice, "in_communities", False) for x in design.terms]
     is_settled = not moves and weights.counts @ shared > weights.counts[0]
     for turn in range(0 if is_settled else 2):
-        chances = _chosen_by_popularity(history, design.weighted(weights.counts))
+        chances = _chosen_by_popularity(design, weights.counts)
         _renew_popularities(design, fit, chances, _EPOCHS if moves else np.arange(2.0))
         if moves and not turn:
             weights, allowed = drop_mechanisms(

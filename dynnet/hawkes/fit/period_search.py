@@ -6,6 +6,8 @@ __all__ = ['periodogram', 'Reading', 'find_pace', 'on_steady_clock', 'rhythms']
 # %% ../../../nbs/hawkes/fit/period_search.ipynb #8073bfbd
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
+from operator import call
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +21,7 @@ from .em import ROUGH, converge
 from ..model.pairs import Pairs
 from ...core.compile import Floats
 from ...core.options import option
+from ...core.parallel import map_chunks
 
 _SAMPLE = 200_000
 _FEWEST, _MOST = 4, 4000  # periods in the window
@@ -201,7 +204,13 @@ def rhythms(fit: Fit, forced: bool = False, day: Cycle | None = None) -> list[Fi
         )
     if not found or not (forced or cycle or found.gain > 0):
         return [fit]
-    fits = [on_steady_clock(fit, found)] + [fit] * (not forced)
+    tasks = [partial(on_steady_clock, fit, found)]
     if not (forced or cycle):
-        fits.append(converge(problem, replace(fit.model, cycle=found.pace), ROUGH))
+        tasks.append(
+            partial(converge, problem, replace(fit.model, cycle=found.pace), ROUGH)
+        )
+    # The E-steps of a long log keep the threads busy by themselves.
+    n_jobs = problem.n_jobs if len(problem.pairs.time) < 5 * _SAMPLE else 1
+    paced, *cycled = map_chunks(call, tasks, n_jobs)
+    fits = [paced, *[fit] * (not forced), *cycled]
     return sorted(fits, key=integrated_likelihood, reverse=True)

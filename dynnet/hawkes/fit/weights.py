@@ -6,12 +6,13 @@ __all__ = ['MOST_OFFSPRING', 'Design', 'Weights', 'maximise', 'objective', 'drop
 # %% ../../../nbs/hawkes/fit/weights.ipynb #896a619c
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...core.compile import Bools, Floats, Ints
-from ...core.parallel import map_chunks, stop_if_cancelled
+from ...core.parallel import even_slices, map_chunks, stop_if_cancelled
 from ..model.history import History
 from ..model.terms import Choice, Popular, Rate, Term, at_events
 
@@ -45,7 +46,8 @@ class Design:
         self.terms, self.at = terms, at_events(history, self.rows)
         self.rates, self.rate = _numbered([term.rate for term in terms])
         self.choices, self.choice = _numbered([term.choice for term in terms])
-        self.emphasis, self._n_jobs = np.ones(len(self.rows), np.float32), n_jobs
+        self.emphasis, self.n_jobs = np.ones(len(self.rows), np.float32), n_jobs
+        self.parts = even_slices(len(self.rows), 5000)
         self._integrate(lambda rate: rate.integral(history))
         self.by_rate = np.array(map_chunks(self._rate, range(len(self.rates)), n_jobs))
         parts = map_chunks(
@@ -72,26 +74,39 @@ class Design:
 
     def log_likelihood(self, counts: Floats) -> float:
         """Return :eq:`eq-choices-likelihood` of the sample, with the emphasis."""
-        used = np.flatnonzero(counts)
-        logs = np.log((_single(counts[used]) @ self.columns(used)).clip(1e-15))
+        logs = np.log(self.intensity(counts).clip(1e-15))
         return float((self.emphasis * logs).sum(dtype=float) - counts.sum())
 
-    def columns(self, chosen: Ints) -> Floats:
-        """Return a row for each chosen candidate, with its values at the events."""
-        values = self.by_rate[self.rate[chosen]]
-        for row, choice in zip(values, self.choice[chosen], strict=True):
-            row *= self.by_choice[choice]
+    def intensity(self, counts: Floats) -> Floats:
+        """Return the intensity at the events, if the candidates expect so many."""
+        used = np.flatnonzero(counts)
+        weights = _single(counts[used])
+        return np.hstack(self.by_part(lambda x: weights @ self.columns(used, x)))
+
+    def by_part(self, function: Callable[[slice], Any]) -> list[Any]:
+        """Apply a function to each part of the events, on threads."""
+        return map_chunks(function, self.parts, self.n_jobs)
+
+    def columns(self, chosen: Ints, part: slice = slice(None)) -> Floats:
+        """Return a row for each chosen candidate, with its values at these events."""
+        by_rate, by_choice = self._factors(part)
+        values = by_rate[self.rate[chosen]]
+        values *= by_choice[self.choice[chosen]]
         return self.at.by_pair(values)
 
     def gains(self, inverse: Floats) -> Floats:
         """Return about what each candidate alone could add to the likelihood."""
-        weighted = self.by_choice * inverse.repeat(self.at.history.ends)
-        slope = (self.by_rate @ weighted.T)[self.rate, self.choice] - 1
         some = np.s_[:, :: len(inverse) // 5000 + 1]
-        curvature = self.by_rate[some] ** 2 @ (weighted[some] ** 2).T * some[1].step
-        floor = (1 + slope) ** 2 / len(inverse)  # by Cauchy and Schwarz
-        spread = np.maximum(curvature[self.rate, self.choice], floor) + 1e-30
-        return np.asarray(slope.clip(0) ** 2 / (2 * spread))
+
+        def sums(part: slice) -> Floats:
+            by_rate, by_choice = self._factors(part)
+            weighted = by_choice * inverse[part].repeat(self.at.history.ends)
+            squares = by_rate[some] ** 2 @ (weighted[some] ** 2).T * some[1].step
+            return np.array([by_rate @ weighted.T, squares])
+
+        total, curvature = np.sum(self.by_part(sums), axis=0)[:, self.rate, self.choice]
+        spread = np.maximum(curvature, total**2 / len(inverse))  # Cauchy and Schwarz
+        return np.asarray((total - 1).clip(0) ** 2 / (2 * spread + 1e-30))
 
     def replace_choice(self, choice: Choice, whom: Floats, who: Floats) -> None:
         """Give a choice other values, both where it picks partners and actors."""
@@ -120,12 +135,16 @@ class Design:
             for k in np.flatnonzero(counts)
         ]
 
+    def _factors(self, part: slice) -> tuple[Floats, Floats]:
+        begin, end, _ = self.at.history.ends * np.array(part.indices(len(self.rows)))
+        return self.by_rate[:, begin:end], self.by_choice[:, begin:end]
+
     def _integrate(self, integral: Callable[[Rate], float]) -> None:
         history = self.at.history
         # Who acts has no bearing on a rate's integral.
         plain: list[Any] = self.rates
         plain, same = _numbered([replace(x, who=None) if x.who else x for x in plain])
-        integrals = np.array(map_chunks(integral, plain, self._n_jobs))[same]
+        integrals = np.array(map_chunks(integral, plain, self.n_jobs))[same]
         self.integral = integrals[self.rate] * len(self.rows) / len(history.events.time)
         self.scale = history.end / np.where(integrals > 0, integrals, np.inf)
         self.offspring = self._offspring(history.model.n_communities)
@@ -174,10 +193,13 @@ def _best_point(
     return np.asarray(nnls(matrix, wanted, maxiter=50 * len(wanted))[0][:-2] / scale)
 
 
-def _curvature(relative: Floats) -> Floats:
-    curvature = (relative @ relative.T).astype(float)
-    # The ridge covers the rounding of single precision.
-    return np.asarray(curvature + np.diag(2e-5 * np.diag(curvature) + 1e-12))
+def _expand(
+    design: Design, chosen: Ints, inverse: Floats, part: slice
+) -> tuple[Floats, Floats, Floats]:
+    """Return a part's columns, and its shares of the slope and of the curvature."""
+    columns, emphasis = design.columns(chosen, part), design.emphasis[part]
+    relative = columns * (np.sqrt(emphasis) * inverse[part])
+    return columns, relative @ np.sqrt(emphasis), relative @ relative.T
 
 
 def maximise(design: Design, allowed: Bools, start: Floats) -> Weights:
@@ -188,26 +210,28 @@ def maximise(design: Design, allowed: Bools, start: Floats) -> Weights:
         counts[fertile.argmax()] += 1
         counts[fertile] *= MOST_OFFSPRING / (design.offspring @ counts).max()
     counts[0] = max(allowed[0] * (emphasis.sum() - counts[1:].sum()), _FLOOR)
-    working = np.flatnonzero(counts)
-    intensity = counts[working].astype(np.float32) @ design.columns(working)
+    intensity = design.intensity(counts)
     for _ in range(200):
         stop_if_cancelled()
         inverse = 1 / intensity.clip(1e-15)
         gains = design.gains(emphasis * inverse) * (allowed & (counts == 0))
         best = np.argsort(-gains, kind="stable")[:20]
         working = np.union1d(np.flatnonzero(counts), best[gains[best] > 1e-3])
-        columns, old = design.columns(working), counts[working]
-        slope = (columns @ (emphasis * inverse)).astype(float) - 1
-        curvature = _curvature(columns * (np.sqrt(emphasis) * inverse))
+        parts = design.by_part(partial(_expand, design, working, inverse))
+        columns, slopes, curvatures = zip(*parts, strict=True)
+        slope, curvature = np.sum(slopes, 0, float) - 1, np.sum(curvatures, 0, float)
+        # The ridge covers the rounding of single precision.
+        curvature += np.diag(2e-5 * np.diag(curvature) + 1e-12)
+        old = counts[working]
         floor = _FLOOR * (working == 0)
         pull = slope + curvature @ (old - floor)
         move, free = floor - old, allowed[working]
         problem = curvature[np.ix_(free, free)], pull[free]
         move[free] += _best_point(design, working[free], *problem)
-        change = move.astype(np.float32) @ columns
+        change = np.hstack([move.astype(np.float32) @ x for x in columns])
         step = _step_length(change * inverse, emphasis, move.sum())
         counts[working] = (old + step * move).clip(floor)
-        intensity = counts[working].astype(np.float32) @ columns
+        intensity = np.hstack([counts[working].astype(np.float32) @ x for x in columns])
         if converged := slope @ move < 0.05:
             break
     used, value = counts[working] > 0, design.log_likelihood(counts)

@@ -6,7 +6,7 @@ __all__ = ['LEDGERS', 'ModelClock', 'Ledger', 'interleave', 'History', 'faded_co
 # %% ../../../nbs/hawkes/model/history.ipynb #d2268d09
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -119,6 +119,7 @@ class History:
             nodes.take(slot), nodes.take(slot ^ 1), slot, self.clock.read(time[known])
         )
         self._ledgers: dict[str, Ledger] = {}
+        self._blocks: dict[str, Ints] = {}
 
     def ledger(self, name: str) -> Ledger:
         """Return one of `LEDGERS`."""
@@ -131,6 +132,16 @@ class History:
                 entries.two_way() if self.is_two_way(name) else entries
             )
         return self._ledgers[name]
+
+    def by_entry(self, name: str, table: Any) -> Floats:
+        """Look up each entry of a ledger in a K x K table, or repeat a number."""
+        owner, other, _, _ = self.ledger(name)
+        if not np.ptp(table):
+            return np.broadcast_to(np.max(table), len(owner))
+        if name not in self._blocks:
+            labels = self.model.labels.astype(np.min_scalar_type(table.size))
+            self._blocks[name] = labels[owner] * len(table) + labels[other]
+        return np.asarray(table.ravel()[self._blocks[name]])
 
     def is_two_way(self, name: str) -> bool:
         """Tell whether this ledger enters each event for both its nodes."""
@@ -221,7 +232,10 @@ def _find_slots(
             slots[query] = 2 * numbers[low] + (actor[query] > chosen[query])
     return slots
 
-# %% ../../../nbs/hawkes/model/history.ipynb #ed775c9f
+# %% ../../../nbs/hawkes/model/history.ipynb #94a2c17e
+_FEW = 1 << 20  # queries whose counts are small enough to keep
+
+
 class Queries:
     """Asks, in order of the model's time, about an actor who chooses a node.
 
@@ -238,7 +252,7 @@ class Queries:
         self.history, self.model = history, history.model
         self.actor, self.chosen = np.array(actor, np.int32), np.array(chosen, np.int32)
         self.time = np.array(time, float)
-        self._kept: dict[Hashable, Floats] = {}
+        self._kept: dict[Hashable, Any] = {}
 
     @classmethod
     def of_pairs(cls, history: History, source: Any, target: Any, time: Any) -> Self:
@@ -258,7 +272,7 @@ class Queries:
         """Return `make()`, which several terms share."""
         if key not in self._kept:
             self._kept[key] = make()
-        return self._kept[key]
+        return np.asarray(self._kept[key])
 
     def keep(self, key: Hashable, values: Floats) -> None:
         """Set what `once` returns for this key."""
@@ -273,14 +287,32 @@ class Queries:
         self, ledger: str, decay: Any, of: str = "actor", weight: Any = 1.0
     ) -> Floats:
         """Count earlier entries: of the "actor", "chosen" or "pair", or "all"."""
-        entries, size = self.history.ledger(ledger), self.model.n_nodes
-        key, asked = entries.owner, self.chosen if of == "chosen" else self.actor
-        if of == "pair":
-            key, asked = entries.slot, self.slot
-            size = 2 * len(self.history.pairs.first) + 1
-        if of == "all":
-            key, asked, size = np.zeros_like(key), np.zeros_like(asked), 1
+        make = partial(self._count, ledger, decay, of, weight)
+        if np.ndim(decay) or np.ndim(weight) or len(self.time) > _FEW:
+            return make()
+        return self.once((ledger, decay, of, weight), make)
+
+    def _count(self, ledger: str, decay: Any, of: str, weight: Any) -> Floats:
         weight, decay = (np.array(x, float, ndmin=1) for x in (weight, decay))
-        return faded_counts(
-            (key, entries.time, weight), (asked, self.time), decay, size
-        )
+        key, _, _, time = self.history.ledger(ledger)
+        asked, size = self.chosen if of == "chosen" else self.actor, self.model.n_nodes
+        if of == "all":
+            key, asked, size = np.zeros(len(key), np.int32), 0 * asked, 1
+        if of == "pair":
+            slots, asked, rows, key, time = self._on_asked_pairs(ledger)
+            weight = weight[rows] if len(weight) > 1 else weight
+            decay, size = decay[slots] if len(decay) > 1 else decay, len(slots)
+        return faded_counts((key, time, weight), (asked, self.time), decay, size)
+
+    def _on_asked_pairs(self, ledger: str) -> Any:
+        """Number the slots that are asked about, and find the entries on those."""
+        if (ledger, "asked") not in self._kept:
+            _, _, slot, time = self.history.ledger(ledger)
+            is_asked = np.zeros(2 * len(self.history.pairs.first) + 1, bool)
+            is_asked[self.slot] = True
+            slots, rows = np.flatnonzero(is_asked), np.flatnonzero(is_asked[slot])
+            number = np.empty(len(is_asked), np.int32)
+            number[slots] = np.arange(len(slots))
+            entries = rows, number[slot[rows]], time[rows]
+            self._kept[ledger, "asked"] = slots, number[self.slot], *entries
+        return self._kept[ledger, "asked"]

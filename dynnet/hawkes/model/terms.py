@@ -9,6 +9,7 @@ __all__ = ['BASELINE', 'STALE', 'SAME', 'TABLE', 'OWN', 'EVERYONE', 'TWO_STEPS',
 # %% ../../../nbs/hawkes/model/terms.ipynb #f9f6e017
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -159,7 +160,7 @@ class Recent(Copy):
         if at.model.is_target is None:
             failed = failed + at.count(self.ledger, self.decay)
         elif at.history.is_two_way(self.ledger):
-            total /= 2  # only the other side can be chosen
+            total = total / 2  # only the other side can be chosen
         chosen = at.count(self.ledger, self.decay, "chosen")
         return chosen / (total + STALE), failed / (total + STALE)
 
@@ -260,22 +261,18 @@ class Rate(ABC):
 
     def parents(self, history: History) -> Parents:
         """Return the parents so far."""
-        (owner, other, _, time), labels = (
-            history.ledger(self.ledger),
-            history.model.labels,
-        )
-        children, decay = (
-            x[labels[owner], labels[other]]
-            if np.ndim(x)
-            else np.broadcast_to(x, len(time))
-            for x in (self.ratio / history.ends, self.decay)
-        )
+        owner, other, _, time = history.ledger(self.ledger)
+        children = history.by_entry(self.ledger, self.ratio / history.ends)
+        decay = history.by_entry(self.ledger, self.decay)
         return Parents(owner, other, time, children, decay)
 
     def integral(self, history: History) -> float:
         """Return the integral over the window, summed over all actors."""
         _, _, time, children, decay = self.parents(history)
-        return float(children @ history.observed_share(time, decay))
+        # To rounding, a parent has had all its children after forty mean delays.
+        old = time.searchsorted(history.windows[0, 1] - 40 / np.min(self.decay))
+        shares = history.observed_share(time[old:], decay[old:])
+        return float(children[:old].sum() + children[old:] @ shares)
 
     def spent(self, history: History, until: Floats) -> Floats:
         """Return the same integral up to each of these times, which are in order."""
@@ -412,7 +409,7 @@ class Term:
         """Whether the term's events have a particular cause."""
         return self.rate.who is None
 
-    @property
+    @cached_property
     def mechanisms(self) -> tuple[str, ...]:
         """Every mechanism that the term needs, apart from the baseline."""
         names = [self.rate.name, self.choice.name]
