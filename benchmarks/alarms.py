@@ -1,12 +1,12 @@
 """`surprise` on email-Eu: ordinary days stay in their band, and a burst comes first.
 
-The default model is fitted up to each of three days, and judges the next 28, which
-hold no holiday longer than a day. A day is outside the 95% band if its p-value is below 0.05. The
-burst is 200 further mails within one working hour of the 15th day, between two people
-of middling activity. Its rank is by p-value, among all pairs and among all hours, and
-then among the hours that were busier than expected, since a holiday's empty hours may
-rightly come before it. The alarms are the other hours with a q-value below 0.05. The
-first of the three cuts shaped the treatment of mails with many recipients.
+The default model is fitted up to each of three days, and judges the next 28, which hold
+no holiday longer than a day. A day is outside the 95% band if its p-value is below
+0.05. The burst is 200 further mails within one working hour of the 15th day, between
+two people of middling activity. Its rank is by p-value, among all pairs and among all
+hours, and then among the hours that were busier than expected, since a holiday's empty
+hours may rightly come before it. The alarms are the other hours with a q-value below
+0.05. The first of the three cuts shaped the treatment of mails with many recipients.
 """
 
 from pathlib import Path

@@ -8,7 +8,8 @@ many.
 
 For accuracy, both methods fit the draft's model and forecast a held-out last wave. The
 nodes move slowly, so that there is something to forecast, and the exact fit has two
-chains of 300 draws. The approximate one samples about a tenth of the non-ties, or fewer.
+chains of 300 draws. The approximate one samples about a tenth of the non-ties, or
+fewer.
 
 Two panels of 20,000 nodes do not follow the model. In one, classmates in classes of 20
 tie with chance 0.15. In the other, the five nearest nodes on each side of a ring tie
