@@ -20,6 +20,7 @@ from .parameters import HawkesParameters, Table
 
 BASELINE = "baseline"
 STALE = 1e-6  # the weight of popularity in a ledger, in events
+_PIECE = 1 << 16  # entries whose working arrays fit into the cache
 
 # %% ../../../nbs/hawkes/model/terms.ipynb #98ec2fe1
 SAME, TABLE, OWN, EVERYONE, TWO_STEPS = range(5)
@@ -271,8 +272,11 @@ class Rate(ABC):
         _, _, time, children, decay = self.parents(history)
         # To rounding, a parent has had all its children after forty mean delays.
         old = time.searchsorted(history.windows[0, 1] - 40 / np.min(self.decay))
-        shares = history.observed_share(time[old:], decay[old:])
-        return float(children[:old].sum() + children[old:] @ shares)
+        total = children[:old].sum()
+        for begin in range(old, len(time), _PIECE):
+            part = slice(begin, begin + _PIECE)
+            total += children[part] @ history.observed_share(time[part], decay[part])
+        return float(total)
 
     def spent(self, history: History, until: Floats) -> Floats:
         """Return the same integral up to each of these times, which are in order."""
