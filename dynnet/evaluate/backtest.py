@@ -36,7 +36,8 @@ from dynnet.evaluate.windows import (
     panel_window,
     usual_horizon,
 )
-from ..hawkes.fit.recording import with_gaps
+from ..hawkes.fit.recording import resolution, with_gaps
+from ..hawkes.model.pairs import group_by_pair
 from ..latent.model.family_choice import as_ties, choose_family
 
 MODEL = "model"
@@ -123,18 +124,30 @@ def _panel_trial(estimator: Any, panel: Snapshots, rng: int, wave: int) -> _Tria
         columns = _value_columns(values, model.panel_, pairs, seen)
     return _Trial(panel.times[wave - 1], pairs, {MODEL: ours, **rivals}, columns)
 
-# %% ../../nbs/evaluate/backtest.ipynb #ac9b1adb
+# %% ../../nbs/evaluate/backtest.ipynb #ab807c68
+def _through_tick(past: Events, gaps: Floats) -> Events:
+    """Return the past up to the end of the tick in which it ends, if it is rounded."""
+    if not (tick := resolution(group_by_pair(past))):
+        return past
+    last = past.time.max()
+    ticks = np.floor((past.end - last) / tick + 1e-6) + 1
+    return past.replace(end=last + ticks * tick, gaps=gaps)
+
+
 def _event_trial(estimator: Any, events: Events, rng: int, edges: Floats) -> _Trial:
     origin, stop = map(float, edges)
     window, span = event_window(events, origin, stop), stop - origin
-    past, share = window.past, observed_share(events, origin, stop)
+    past = _through_tick(window.past, events.gaps)
+    share = observed_share(events, origin, stop)
     model = clone(estimator).fit(past)
     predict = partial(model.predict_proba, past, horizon=span)
     if share < 1:
-        known = past.replace(end=stop, gaps=events.gaps)
-        predict = partial(model.predict_proba, known, np.nextafter(origin, stop), span)
+        known = past.replace(end=past.end + span, gaps=events.gaps)
+        predict = partial(
+            model.predict_proba, known, np.nextafter(past.end, np.inf), span
+        )
     pairs, ours = ask(predict, window, rng)
-    recorded = with_gaps(past, long_silences(past))  # as the model sees it
+    recorded = with_gaps(window.past, long_silences(past))  # as the model sees it
     rivals = event_rivals(recorded, span, pairs.source, pairs.target)
     totals = event_totals(recorded, span)
     totals[MODEL] = model.predict_counts(past, horizon=span)["mean"].sum()

@@ -25,14 +25,13 @@ from ..data.events import Events, widened
 from ..data.risk_set import RiskSet
 from .fit.consensus import hierarchy_table
 from .fit.procedure import run_plan, run_published
-from .fit.recording import silences, with_gaps
+from .fit.recording import silences, unrounded, with_gaps
 from dynnet.hawkes.fitted import (
     count_cells,
     joined,
     node_codes,
     pair_ids,
     recoded,
-    require_in_order,
     surprises,
     with_newcomers,
 )
@@ -213,7 +212,7 @@ class CommunityHawkes(BaseEstimator):  # type: ignore[misc]
         with progress_bar(None, "Fitting communities", self.progress) as bar:
             run = run_published if plan.published else run_plan
             fit, found = run(events, problem, plan, bar.update)
-        self._publish(Record.of(events, fit, found, silent))
+        self._publish(replace(Record.of(events, fit, found, silent), tick=plan.tick))
         if not fit.converged:
             message = (
                 f"The fit {self.stop_reason_}. Try fewer communities or timescales."
@@ -246,17 +245,17 @@ class CommunityHawkes(BaseEstimator):  # type: ignore[misc]
 
         The events are taken to have no earlier past, so pass a stream from its start.
         """
-        return rescaled_residuals(*self._match(events), rng)
+        return rescaled_residuals(*self._spread(events, rng), rng)
 
     def predictive_checks(
         self, events: Events, n_replicates: int = 100, rng: Seed = 0
     ) -> pd.DataFrame:
         """Compare degrees, reciprocity and burstiness with simulations of the model."""
-        return predictive_checks(*self._match(events), n_replicates, rng, self.n_jobs)
+        return predictive_checks(*self._spread(events), n_replicates, rng, self.n_jobs)
 
     def intervals(self, events: Events, level: float = 0.9) -> pd.DataFrame:
         """Return intervals for branching ratios and decays, given the training data."""
-        return kernel_intervals(*self._match(events), level)
+        return kernel_intervals(*self._spread(events), level)
 
     def compare(self, other: Any) -> LabelComparison:
         """Compare with another fit, or with labels by id or in the nodes' order.
@@ -310,16 +309,18 @@ class CommunityHawkes(BaseEstimator):  # type: ignore[misc]
         Parameters
         ----------
         events : Events
-            The history. The forecast starts at the end of its window.
+            The history. The forecast starts at the end of its window. A date, or other
+            rounded time, stands for the whole day or tick that it begins.
         horizon : number or str
             The length of the forecast, such as "7D".
         by : "node", "community" or a period such as "1D", optional
             Give a row for each, in place of one total. An event counts for both its
-            nodes, and once for each community that it touches.
+            nodes, and once for each community that it touches. A period holds its start
+            and not its end.
         level : float
             The chance that a count lies between lower and upper.
         """
-        events, model = self._match(events)
+        events, model = self._spread(events)
         check_level(level)
         span = self.clock_.to_duration(horizon)
         if not span > 0:
@@ -350,10 +351,7 @@ class CommunityHawkes(BaseEstimator):  # type: ignore[misc]
             q_value is below the share of false alarms that you accept.
         """
         past, test, model = self._match_both(history, events)
-        require_in_order(past, test)
-        if not test.observed_time > 0:
-            raise ValueError("The window of the events to judge has no length.")
-        return surprises(past, test, model, by)
+        return surprises(past, test, model, by, self._record.tick)
 
     def predict_proba(
         self,
@@ -379,7 +377,7 @@ class CommunityHawkes(BaseEstimator):  # type: ignore[misc]
         top : int, optional
             Give a long table of this many likeliest pairs.
         """
-        events, model = self._match(events)
+        events, model = self._spread(events)
         if horizon is None:
             raise ValueError('Give the length of the forecast, as in horizon="7D".')
         if pairs is not None and top is not None:
@@ -410,7 +408,7 @@ class CommunityHawkes(BaseEstimator):  # type: ignore[misc]
     ) -> Events:
         """Draw new events from time zero of the clock, or from the end of a history."""
         past, model = (
-            (None, self._fitted()) if history is None else self._match(history)
+            (None, self._fitted()) if history is None else self._spread(history)
         )
         return simulate(
             model,
@@ -542,6 +540,11 @@ class CommunityHawkes(BaseEstimator):  # type: ignore[misc]
         record = self._record
         events = recoded(events, known or self._risk_set, record.clock, record.silences)
         return events, with_newcomers(model, record.newcomer, events)
+
+    def _spread(self, events: Events, rng: Seed = 0) -> tuple[Events, HawkesParameters]:
+        """Return `_match`, with rounded times spread over their ticks as in the fit."""
+        events, model = self._match(events)
+        return unrounded(events, self._record.tick, rng), model
 
     def _match_both(
         self, history: Events, events: Events

@@ -19,7 +19,7 @@ from ..data.events import Events, widened
 from ..data.risk_set import RiskSet
 from .fit.baselines import BaselineStrengths, Tally, shrunk_popularity
 from .fit.m_step import Fit
-from .fit.recording import with_gaps
+from .fit.recording import unrounded, with_gaps
 from .model.parameters import HawkesParameters
 from .results.outlook import Cells
 from .results.surprise import surprise_table
@@ -86,6 +86,19 @@ def node_codes(events: Events, ids: Any, role: str) -> Any:
     return codes[0] if single else codes
 
 
+def _period_starts(window: Events, period: float) -> Floats:
+    """Return when each period begins; whole days follow the wall clock."""
+    span, clock = window.end - window.start, window.clock
+    refuse_above(span / period if period else np.inf, 100_000, "periods")
+    starts = window.start + period * np.arange(max(np.ceil(span / period - 1e-9), 1))
+    if not clock.dated or period % clock.to_duration("1D"):
+        return starts
+    dates = clock.to_time(starts)
+    wall = dates[0].tz_localize(None) + (dates[1:] - dates[0])
+    later = clock.to_number(wall.tz_localize(dates.tz, True, "shift_forward"))
+    return np.append(starts[0], later[later < window.end])
+
+
 def count_cells(window: Events, labels: Ints, by: Any) -> tuple[Cells, pd.Index]:
     """Return the rows in which each event of a window counts, and their names."""
     if by is None:
@@ -104,24 +117,26 @@ def count_cells(window: Events, labels: Ints, by: Any) -> tuple[Cells, pd.Index]
         raise ValueError(
             f'by must be "node", "community" or a period. {error}'
         ) from None
-    span = window.end - window.start
-    refuse_above(span / period if period else np.inf, 100_000, "periods")
-    starts = window.start + period * np.arange(max(np.ceil(span / period - 1e-9), 1))
+    starts = _period_starts(window, period)
     index = pd.Index(window.clock.to_time(starts), name="from")
-    return lambda i, j, time: [starts[1:].searchsorted(time)], index
+    return lambda i, j, time: [starts[1:].searchsorted(time, "right")], index
 
 
 def surprises(
-    past: Events, test: Events, model: HawkesParameters, by: Any
+    recorded: Events, test: Events, model: HawkesParameters, by: Any, tick: float
 ) -> pd.DataFrame:
     """Return `surprise_table`, with the user's ids or times as its index."""
+    require_in_order(recorded, test)
+    past, test = unrounded(recorded, tick), unrounded(test, tick)
+    test = test.replace(start=max(test.start, past.end))
+    if not test.observed_time > 0:
+        raise ValueError("The window of the events to judge has no length.")
     size, length = test.n_nodes, test.observed_time
     if not (isinstance(by, str) and by == "pair"):
         cells, index = count_cells(test, model.labels, by)
         length /= len(index) if index.name == "from" else 1
-        return surprise_table(past, test, model, cells, len(index), length).set_axis(
-            index
-        )
+        table = surprise_table(past, test, model, cells, len(index), length, recorded)
+        return table.set_axis(index)
 
     def keys(i: Ints, j: Ints, time: Floats) -> list[Ints]:
         if not (test.directed or test.two_mode):
@@ -129,7 +144,7 @@ def surprises(
         back = model.is_target[i] if model.is_target is not None else False
         return [np.where(back, j, i).astype(np.int64) * size + np.where(back, i, j)]
 
-    table = surprise_table(past, test, model, keys, 0, length)
+    table = surprise_table(past, test, model, keys, 0, length, recorded)
     ends = [test.risk_set.ids[x] for x in np.divmod(table.index.to_numpy(), size)]
     return table.set_axis(pd.MultiIndex.from_arrays(ends, names=["source", "target"]))
 

@@ -19,6 +19,7 @@ from .fit.m_step import Problem
 from .model.exposure import Cycle
 from .model.pairs import group_by_pair
 from .fit.procedure import Plan
+from .fit.recording import resolution
 from .request import make_request
 from .fit.timescales import MAX_TIMESCALES, flat_cycle
 from ..core.limits import refuse_above
@@ -153,8 +154,11 @@ def _time_choices(options: Mapping[str, Any], events: Events) -> dict[str, Any]:
         raise ValueError(
             f"A baseline cannot have a cycle and a trend. Add {option('pace', True)}."
         )
+    tick = choices["tick"] = 0.0 if published else resolution(group_by_pair(events))
     if events.clock.unit:
-        choices["day"] = _flat(events.clock.to_duration("1D"), events)
+        day = choices["day"] = _flat(events.clock.to_duration("1D"), events)
+        if tick > day.period / 24:  # a bin is one tick, and must begin with it
+            choices["day"] = replace(day, phase=events.time.min())
     return choices | {"effects": _effects(options, choices)}
 
 # %% ../../nbs/hawkes/options.ipynb #5d0148cd

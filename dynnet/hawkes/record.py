@@ -83,6 +83,7 @@ class Record:
     hierarchy: Ints | None = None
     stability: float = np.nan
     silences: Floats = field(default_factory=lambda: np.zeros((0, 2)))
+    tick: float = 0.0
 
     @classmethod
     def of(cls, events: Events, fit: Fit, found: Communities, silences: Floats) -> Self:

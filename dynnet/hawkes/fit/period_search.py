@@ -133,12 +133,12 @@ def _read(
 
 # %% ../../../nbs/hawkes/fit/period_search.ipynb #46f08fc1
 def find_pace(
-    pairs: Pairs, day: Cycle | None = None, named: bool = False
+    pairs: Pairs, day: Cycle | None = None, named: bool = False, tick: float = 0.0
 ) -> Reading | None:
     """Return the reading that best earns its price, if any fits into the window.
 
     `day` gives a period and a phase to try first. If the user `named` it, then it may
-    be a week too, and no other is tried.
+    be a week too, and no other is tried. The times were spread over `tick`, if any.
 
     Examples
     --------
@@ -148,7 +148,9 @@ def find_pace(
     """
     times, windows = pairs.time[:: len(pairs.time) // _SAMPLE + 1], pairs.windows
     span = np.ptp(windows)
-    tick = np.diff(np.unique(times)).min(initial=span)
+    # The bins that a day needs, alone and in a week. Unspread ticks pose as a rhythm.
+    fewest = {1: 2, 7: 1} if tick else {1: 5, 7: 5}
+    tick = tick or np.diff(np.unique(times)).min(initial=span)
 
     def best(lengths: Iterable[float], like: Cycle) -> Reading | None:
         readings = [
@@ -160,8 +162,8 @@ def find_pace(
                 smoothing,
             )
             for length in lengths
-            if (bins := int(min(length / tick + 0.01, 24))) >= 5
             for n_days in (1, 7)
+            if (bins := int(min(length / tick + 0.01, 24))) >= fewest[n_days]
             if span >= 2 * n_days * length
             for smoothing in _SMOOTHINGS
         ]
@@ -182,7 +184,9 @@ def on_steady_clock(fit: Fit, found: Reading) -> Fit:
     return converge(problem, replace(fit.model, cycle=None), ROUGH)
 
 
-def rhythms(fit: Fit, forced: bool = False, day: Cycle | None = None) -> list[Fit]:
+def rhythms(
+    fit: Fit, forced: bool = False, day: Cycle | None = None, tick: float = 0.0
+) -> list[Fit]:
     """Return the fit as it is, with a pace, and with a cycle, the best first.
 
     `day` has the length and the phase of a day, if the events' clock knows them. If a
@@ -195,7 +199,7 @@ def rhythms(fit: Fit, forced: bool = False, day: Cycle | None = None) -> list[Fi
     True
     """
     problem, cycle = fit.problem, fit.model.cycle
-    found = find_pace(problem.pairs, cycle or day, named=bool(cycle))
+    found = find_pace(problem.pairs, cycle or day, bool(cycle), tick)
     if forced and not found:
         raise ValueError(
             f"{option('pace', True)} needs a period, and none was found. Name one with "

@@ -30,7 +30,7 @@ from dynnet.hawkes.fit.effects import (
 from .em import FINE, ROUGH, converge, first_fit, first_guess, refit
 from .m_step import Fit, Problem, Strengths, exact_m_step
 from .period_search import rhythms
-from .recording import resolution, unrounded
+from .recording import unrounded
 from .search import MAX_COMMUNITIES
 from .selection import Row, choose_size, criteria
 from .spectral import spectral_embedding
@@ -56,7 +56,8 @@ class Plan:
     """The checked options of one fit.
 
     For `n_timescales` and `pace`, None means "choose from the data". Without `effects`
-    the fit is of the pair model alone. `day` is a day on the events' clock, if known.
+    the fit is of the pair model alone. `day` is a day on the events' clock, if known,
+    and `tick` is that of rounded times.
 
     Examples
     --------
@@ -73,6 +74,7 @@ class Plan:
     cycle: Cycle | None = None
     pace: bool | None = None
     day: Cycle | None = None
+    tick: float = 0.0
 
 # %% ../../../nbs/hawkes/fit/procedure.ipynb #24ba33d8
 def _stable(model: HawkesParameters) -> HawkesParameters:
@@ -121,7 +123,9 @@ def fit_given(
     fit = fit if fit.iterations else converge(fit.problem, fit.model, ROUGH)
     if not fit.model.additive:
         fit = replace(fit, model=replace(fit.model, is_target=events.is_target))
-    fits = [fit] if plan.pace is False else rhythms(fit, bool(plan.pace), plan.day)
+    fits = [fit]
+    if plan.pace is not False:
+        fits = rhythms(fit, bool(plan.pace), plan.day, plan.tick)
     uncycled = [x for x in fits if not x.model.cycle]
     fit = uncycled[0] if plan.trend else fits[0]
     paced = [x for x in uncycled if x.problem.pacing.pace]
@@ -184,8 +188,8 @@ def run_plan(
     (2, 2, 1)
     """
     recorded = problem.pairs
-    if tick := resolution(recorded):
-        spread = group_by_pair(unrounded(events, tick), problem.n_jobs)
+    if plan.tick:
+        spread = group_by_pair(unrounded(events, plan.tick), problem.n_jobs)
         problem = replace(problem, pairs=spread)
     guide = _guide(problem, plan)
     request = plan.request
@@ -198,7 +202,7 @@ def run_plan(
     done()
 
     def row_of(fit: Fit) -> Row:
-        if not (tick or fit.model.effects):
+        if not (plan.tick or fit.model.effects):
             return criteria(fit)
         return criteria(fit, log_likelihood(events, final_model(fit), problem.n_jobs))
 

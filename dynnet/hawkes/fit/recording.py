@@ -9,8 +9,28 @@ import numpy as np
 from ...core.compile import Floats
 from ...data.events import Events
 from ..model.pairs import Pairs, group_by_pair
+from ..model.parameters import Seed
 
-# %% ../../../nbs/hawkes/fit/recording.ipynb #950017a1
+_SAMPLE = 200_000
+
+# %% ../../../nbs/hawkes/fit/recording.ipynb #8e44834e
+def _waits(pairs: Pairs) -> Floats:
+    """Return the positive waits between events of one pair, for the first pairs."""
+    waits = np.diff(pairs.time[:_SAMPLE])
+    waits[pairs.offsets[1 : pairs.offsets.searchsorted(len(waits) + 1)] - 1] = 0
+    return waits[waits > 0]
+
+
+def _are_whole(ticks: Floats) -> bool:
+    return bool((abs(ticks - np.rint(ticks).clip(1)) < 0.1).sum() >= 0.9 * len(ticks))
+
+
+def _tick(waits: Floats, fewest: float) -> float:
+    shortest = waits[waits < 1.5 * waits.min(initial=np.inf)]
+    tick = float(np.median(shortest)) if len(shortest) >= fewest else 0.0
+    return tick if tick and _are_whole(waits / tick) else 0.0
+
+
 def resolution(pairs: Pairs) -> float:
     """Return the tick to which times are rounded, or 0 if it is too fine to matter.
 
@@ -19,33 +39,47 @@ def resolution(pairs: Pairs) -> float:
     >>> resolution(group_by_pair(Events([0] * 6, [1] * 6, [0, 20, 20, 40, 60, 140])))
     20.0
     """
-    waits = np.diff(pairs.time[:200_000])
-    n_events = len(waits) + 1
-    waits[pairs.offsets[1 : pairs.offsets.searchsorted(n_events)] - 1] = 0
-    waits = waits[waits > 0]
-    shortest = waits[waits < 1.5 * waits.min(initial=np.inf)]
-    if len(shortest) < max(3, n_events / 50):
-        return 0.0
-    tick = float(np.median(shortest))
-    whole = abs(waits / tick - np.rint(waits / tick)) < 0.1
-    return tick if whole.mean() > 0.9 else 0.0
+    times = pairs.time[:_SAMPLE]
+    steps = np.diff(np.unique(times))
+    if len(steps) < len(times) / 2 and (tick := _tick(steps, max(2, len(steps) / 2))):
+        return tick
+    return _tick(_waits(pairs), max(3, len(times) / 50))
 
-# %% ../../../nbs/hawkes/fit/recording.ipynb #75b4ba03
-def unrounded(events: Events, tick: float) -> Events:
-    """Return the events with each time drawn afresh from its tick.
+# %% ../../../nbs/hawkes/fit/recording.ipynb #a975ec90
+def _tick_ends(stamps: Floats, tick: float) -> Floats:
+    """Return the end of the tick that each of these sorted times begins."""
+    later = np.append(stamps, np.inf)[stamps.searchsorted(stamps + 0.9 * tick)]
+    return np.where(later < stamps + 1.1 * tick, later, stamps + tick)
+
+
+def unrounded(events: Events, tick: float, rng: Seed = 0) -> Events:
+    """Return the events with each time drawn from its tick, if they are so rounded.
 
     Examples
     --------
-    >>> len(set(unrounded(Events([0] * 3, [1] * 3, [0, 0, 5]), 1.0).time))
-    3
+    >>> spread = unrounded(Events([0] * 3, [1] * 3, [0, 0, 5]), 1.0)
+    >>> len(set(spread.time)), (spread.time // 1).tolist(), spread.end
+    (3, [0.0, 0.0, 5.0], 6.0)
     """
+    if not tick:
+        return events
     pairs = group_by_pair(events)
-    begin, end = pairs.windows[pairs.stretch].T
-    low = np.maximum(pairs.time - tick / 2, begin)
-    time = np.random.default_rng(0).uniform(low, np.minimum(pairs.time + tick / 2, end))
+    stamps, place = np.unique(pairs.time, return_inverse=True)
+    waits = _waits(pairs)
+    if not _are_whole((waits if len(waits) else np.diff(stamps)) / tick):
+        return events
+    until = _tick_ends(stamps, tick)
+    time = np.random.default_rng(rng).uniform(pairs.time, until[place])
+    opens, closes = pairs.windows.T
+    reached = np.append(-np.inf, until)[stamps.searchsorted(closes, "right")]
+    closes = np.maximum(closes, reached)
     ends = np.repeat([pairs.first, pairs.second], pairs.counts, axis=1)
     source, target = np.where(pairs.direction, ends[::-1], ends)
-    return events.replace(source=source, target=target, time=time)
+    if events.is_target is not None:
+        back = events.is_target[source]
+        source, target = np.where(back, [target, source], [source, target])
+    window = {"end": closes[-1], "gaps": np.column_stack([closes[:-1], opens[1:]])}
+    return events.replace(source=source, target=target, time=time, **window)
 
 # %% ../../../nbs/hawkes/fit/recording.ipynb #0ff0bd0e
 def silences(pairs: Pairs) -> Floats:

@@ -89,25 +89,27 @@ def surprise_table(
     cells: Cells,
     listed: int,
     length: float,
+    recorded: Events,
 ) -> pd.DataFrame:
     """Compare the test events' counts with those of futures of the past.
 
     The rows are the first `listed` cells, and any other with a real or a simulated
-    event. `length` is the time that a cell covers.
+    event. `length` is the time that a cell covers, and `recorded` is the past with
+    any rounded times still tied.
 
     Examples
     --------
     >>> model = HawkesParameters.undirected([0, 0], [[1], [1]], 0.0, 1.0)
     >>> past, test = Events([0], [1], [0.0], end=1030).split(at=1000)
-    >>> table = surprise_table(past, test, model, lambda i, j, t: [0 * i], 1, 30.0)
+    >>> together = lambda i, j, t: [0 * i]
+    >>> table = surprise_table(past, test, model, together, 1, 30.0, past)
     >>> table.round(2)[["observed", "p_value"]].to_numpy().tolist()
     [[0.0, 0.0]]
     """
     from scipy.stats import false_discovery_control
 
-    circulars = [
-        _Circulars(past, x) for x in cells(past.source, past.target, past.time)
-    ]
+    ends = cells(recorded.source, recorded.target, recorded.time)
+    circulars = [_Circulars(recorded, x) for x in ends]
     rng, tallies, n = np.random.default_rng(0), [], 0
     drawn = future_events(past, model, test.end - past.end)
     for size, future, source, target, time in drawn:
