@@ -429,10 +429,13 @@ def test_too_few_communities_are_not_made_up_for_by_effects(directed):
 def test_the_likeliest_pairs_of_a_changing_log_get_their_chances():
     events = dn.datasets.collegemsg()
     model = dn.CommunityHawkes(1).fit(events.split(at="2004-05-05")[0])
-    past, later = events.split(at="2004-08-20")
-    week = later.split(at="2004-08-27")[0].to_frame()[["source", "target"]]
-    top = model.predict_proba(past, horizon="7D", top=100)
-    hits = len(top.merge(week.drop_duplicates()))
-    assert top["probability"].sum() == pytest.approx(hits, rel=0.35)
+    expected = hits = 0
+    for day in pd.date_range(end="2004-08-20", periods=4, freq="7D"):
+        past, later = events.split(at=day)
+        week = later.split(at=day + pd.Timedelta("7D"))[0].to_frame()
+        top = model.predict_proba(past, horizon="7D", top=100)
+        expected += top["probability"].sum()
+        hits += len(top.merge(week[["source", "target"]].drop_duplicates()))
+    assert expected == pytest.approx(hits, rel=0.2)
     _, lower, upper = model.predict_counts(past, "7D").iloc[0]
     assert lower < len(week) < upper < 4 * len(week)
