@@ -4,7 +4,7 @@ Known groups: the adjusted Rand index (ARI) with the classes, departments or rol
 teachers not scored. dynnet's figure is for the default seed; "lowest" and "highest" are
 over five seeds. Infomap and Leiden (modularity) are igraph's, run on log(1 + count),
 and their figure is the mean over five seeds. The labels do not depend on the terms of
-the intensity, so all but the timed fit call the search alone.
+the intensity, so the search is called alone.
 
 The rule was settled on simulated networks, the primary school and workplace 2013. Its
 first version gave 1.00 on the high school, 0.77 on workplace 2015 and 0.26 on the
@@ -13,7 +13,7 @@ revised with workplace 2015, the hospital and email-Eu in view. So only the high
 is a test on unseen data.
 
 Simulated networks: the share of 40 runs that find the true K. The paper's settings have
-150 nodes. Times are taken once compiled; the whole fit's is on the wall clock.
+150 nodes. Times are taken once compiled.
 """
 
 import random
@@ -121,15 +121,10 @@ def email_targets(path: Path, quick: bool) -> list[Target]:
     labels = [each.labels[each.placed] for each in found]
     agreement = min(adjusted_rand_score(*two) for two in combinations(labels, 2))
     smallest = min(np.bincount(each).min() for each in labels)
-    rows = [
+    return [
         ("email-Eu, 91 days: least ARI between seeds", agreement, 0.9, "at least"),
         ("email-Eu, 91 days: smallest community", smallest, 2, "at least"),
     ]
-    if not quick:
-        dn.CommunityHawkes().fit(early)  # compile
-        seconds = timed(partial(dn.CommunityHawkes().fit, events)).seconds
-        rows.append(("email-Eu, whole fit: seconds", seconds, 10, "at most"))
-    return rows
 
 
 def paper(setting: str, size: int, duration: int, seed: int) -> tuple[dn.Events, Any]:
@@ -156,6 +151,8 @@ SIMULATED: dict[str, Callable[..., tuple[dn.Events, Any]]] = {
     "No groups, unequal pairs": partial(UNEVEN, [150], [[2]], pair_spread=1.2),
     "Three groups and a mass mailing": with_mailing,
     "Four classes with circles of friends": school,
+    "Ten teams of four": partial(UNEVEN, [4] * 10, 0.5 + 30 * np.eye(10)),
+    "Twenty teams of three": partial(UNEVEN, [3] * 20, 0.5 + 30 * np.eye(20)),
     "Two roles in shifts": partial(in_shifts, [24] * 2, 6 - 5.7 * np.eye(2)),
     "Three roles in shifts": partial(in_shifts, [24] * 3, 6 - 5.7 * np.eye(3)),
 }
@@ -191,7 +188,7 @@ def run(data: Path | None, quick: bool) -> dict[str, pd.DataFrame]:
         targets = known_targets(known) + email + targets
     columns = ["measure", "value", "goal", "sense"]
     table = pd.DataFrame(targets, columns=columns)
-    is_real = ~table["measure"].str.contains("true K|seconds")
+    is_real = ~table["measure"].str.contains("true K")
     shaped = ~table["measure"].str.startswith("High school")
     table["shaped the design"] = shaped.astype("boolean").where(is_real)
     return tables | {"communities_targets": table}

@@ -55,6 +55,22 @@ def test_planted_groups_are_found(name):
 
 
 @pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize(("n_teams", "members"), [(10, 4), (20, 3), (20, 5), (60, 3)])
+def test_many_small_teams_are_found(n_teams, members, directed):
+    sizes, rates = [members] * n_teams, two_rates(n_teams, 40, 0.7)
+    events, teams = planted_network(sizes, rates, spread=0.5, directed=directed)
+    found = found_in(events)
+    assert found.size == n_teams and adjusted_rand_score(teams, found.labels) > 0.97
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("n_nodes", [20, 60])
+def test_unequal_pairs_are_no_small_teams(n_nodes, seed):
+    events, _ = planted_network([n_nodes], [[5]], pair_spread=1.5, seed=seed)
+    assert found_in(events).size == 1
+
+
+@pytest.mark.parametrize("directed", [False, True])
 @pytest.mark.parametrize("rate", [0.2, 4])
 @pytest.mark.parametrize("noise", [{}, {"branching": 0.8}, {"pair_spread": 1.2}])
 def test_no_groups_are_found_where_there_are_none(noise, rate, directed):
@@ -119,7 +135,8 @@ def test_a_start_from_the_truth_is_forgotten():
     for seed in range(10):
         truth = dn.hawkes.paper_setting("I", rng=seed)
         events = dn.hawkes.simulate(truth, 200.0, seed)
-        ours, theirs = found_in(events, sizes=[3]), found_in(events, init=truth.labels)
+        ours = found_in(events, sizes=[3])
+        theirs = found_in(events, sizes=[3], init=truth.labels)
         scores = [adjusted_rand_score(truth.labels, x.labels) for x in (theirs, ours)]
         gaps.append(scores[0] - scores[1])
     assert abs(np.mean(gaps)) < 0.008
@@ -214,6 +231,32 @@ def test_a_refit_takes_newcomers_and_keeps_the_numbers(tmp_path):
     assert (second.labels_[late] == 2).all()
     second.save(tmp_path / "model")
     assert dn.load(tmp_path / "model").labels_.equals(second.labels_)
+
+
+@pytest.mark.parametrize("new_size", [10, 40])
+def test_a_refit_finds_a_new_community(new_size):
+    events, groups = planted_network([30, 25, 20, new_size], two_rates(4, 2, 0.1))
+    early, later = events.split(at=50)
+    old = (groups < 3)[[early.source, early.target]].all(axis=0)
+    early = dn.Events(*(column[old] for column in rows_of(early)))
+    first, both = fit(early), early.extend(later)
+    second = fit(both, init=first)
+    assert second.labels_.sort_index().tolist() == groups.tolist()
+    assert (second.hierarchy_[4] == second.labels_).all()
+    assert (second.membership_.idxmax(axis=1) == second.labels_).all()
+    assert fit(both, init=first, n_communities=3).n_communities_ == 3
+    assert fit(both, init=first, move_labels=False).n_communities_ == 3
+
+
+def test_a_new_community_does_not_take_the_number_of_one_that_has_left():
+    events, groups = planted_network([50, 30, 20, 25], two_rates(4, 1, 0.05))
+
+    def without(group):
+        stay = (groups != group)[[events.source, events.target]].all(axis=0)
+        return dn.Events(*(column[stay] for column in rows_of(events)))
+
+    second = fit(without(2), init=fit(without(3)))
+    assert second.summary()["nodes"].tolist() == [50, 30, 0, 25]
 
 
 def test_a_refit_keeps_the_labels_and_has_finer_levels(classes):

@@ -80,7 +80,8 @@ class CommunityHawkes(BaseEstimator):  # type: ignore[misc]
     init : {"auto", "spectral", "ssc"}, labels or an earlier model
         "auto" runs several searches, with splits and merges; for the published method
         it is "ssc", Algorithm 2. Labels are in the nodes' order, or a Series by id.
-        Nodes without one are placed, and an earlier model's numbers are kept.
+        Nodes without one are placed. An earlier model's numbers are kept, and new
+        communities get further ones unless K is given.
     criterion : {"auto", "icl", "hq", "aic", "bic"}
         How to choose K. "auto" joins the finest blocks into the groups that a person
         would name. "icl" keeps the blocks with the best integrated likelihood, as

@@ -151,11 +151,16 @@ def make_request(options: Mapping[str, Any], events: Events, pairs: Pairs) -> Re
         node = events.nodes[init < 0].tolist()[0]
         raise ValueError(f"init has no label for node {node!r}.")
     sizes = _sizes(options["n_communities"], init, pairs)
+    n_earlier = getattr(options["init"], "n_communities_", 0)
+    is_refit = n_earlier and options["move_labels"] and not published
+    if is_refit and isinstance(options["n_communities"], str):
+        sizes = None
     has_one_size = isinstance(options["n_communities"], int | np.integer)
     named = has_one_size and options["n_timescales"] != "auto"
     return Request(
         sizes=sizes,
         init=init,
+        n_earlier=n_earlier,
         move_labels=bool(options["move_labels"]),
         criterion="icl" if criterion == "auto" and (named or published) else criterion,
         is_target=None if published else events.is_target,

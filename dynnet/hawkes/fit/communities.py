@@ -18,6 +18,7 @@ from .blocks import Blocks
 from .cohesion import at_home, cohesive, keeps_evidence, without_loners
 from dynnet.hawkes.fit.consensus import (
     agreements,
+    inherited_numbers,
     tree_levels,
     vote,
     without_remnants,
@@ -42,9 +43,11 @@ class Request:
     Attributes
     ----------
     sizes : list of int, or None
-        The candidates for K.
+        The candidates for K. Without any, given labels may gain new communities.
     init : "auto", "spectral", "ssc" or (N,) integer array
         Given labels keep their numbers; -1 is a node still to be placed.
+    n_earlier : int
+        The numbers that an earlier model has used, which no new community takes.
 
     Examples
     --------
@@ -54,6 +57,7 @@ class Request:
 
     sizes: Sequence[int] | None = None
     init: str | Ints = "auto"
+    n_earlier: int = 0
     move_labels: bool = True
     criterion: str = "auto"
     is_target: Bools | None = None
@@ -103,6 +107,18 @@ class Communities:
     def size(self) -> int:
         """K, the number of communities."""
         return int(self.membership.shape[1])
+
+    def renumbered(self, numbers: Ints) -> "Communities":
+        """Give each community its number; a number that none has stays empty."""
+        labels, size = numbers[self.labels].astype(np.int32), int(numbers.max()) + 1
+        levels, rows = self.hierarchy.copy(), dict(self.rows)
+        is_chosen = (levels == self.labels[:, None])[self.placed].all(axis=0)
+        levels[np.ix_(self.placed, is_chosen)] = labels[self.placed, None]
+        rows[size] = rows.pop(self.size)
+        membership = self.membership @ np.eye(size)[numbers]
+        return replace(
+            self, labels=labels, membership=membership, hierarchy=levels, rows=rows
+        )
 
     def table(self) -> pd.DataFrame:
         """Return `rows` as a frame, with the columns of the fullest row."""
@@ -230,22 +246,14 @@ def _elect(
     return membership if every_one_wins else central
 
 
-def _conclude(
-    whole: Blocks, outcomes: Sequence[_Outcome], fixed: bool, given: Ints | None = None
-) -> Communities:
+def _conclude(whole: Blocks, outcomes: Sequence[_Outcome], fixed: bool) -> Communities:
     best = max(outcome.finest.evidence for outcome in outcomes)
     least = best - abs(best - whole.evidence) / 10
     voters = [outcome for outcome in outcomes if outcome.finest.evidence >= least]
     central = voters[int(_agree(voters).argmax())]
     memberships = [voter.membership for voter in voters]
     membership = _elect(whole, memberships, central.membership, fixed)
-    if given is None:
-        membership = membership[:, by_size(membership.argmax(axis=1))]
-    else:
-        numbers = np.unique(given[given >= 0])
-        start = _with_newcomers(whole.graph, given)
-        matched = vote([membership], np.searchsorted(numbers, start), one_to_one=True)
-        membership = matched @ np.eye(numbers[-1] + 1)[numbers]
+    membership = membership[:, by_size(membership.argmax(axis=1))]
     labels = membership.argmax(axis=1).astype(np.int32)
     blocks = central.finest
     if agreements([labels, blocks.labels])[0] < 1:
@@ -345,11 +353,19 @@ def find_communities(
     3
     """
     active, sizes = active_nodes(pairs), request.sizes
+    if not isinstance(request.init, str) and not sizes:
+        found = find_communities(pairs, replace(request, init="auto"), judge, done)
+        numbers = inherited_numbers(found.labels[active], request.init[active], 0.5)
+        if (is_new := numbers < 0).any():
+            first = max(request.n_earlier, request.init.max() + 1)
+            numbers[is_new] = first + np.arange(is_new.sum())
+            return found.renumbered(numbers)
     whole = _whole(pairs, active, request)
     if not isinstance(request.init, str):
         given = request.init[active]
-        found = _conclude(whole, [_from_labels(whole, given, request)], True, given)
-        return _with_silent(found, active, request)
+        found = _conclude(whole, [_from_labels(whole, given, request)], True)
+        numbers = inherited_numbers(found.labels, _with_newcomers(whole.graph, given))
+        return _with_silent(found.renumbered(numbers), active, request)
 
     of_size = cache(partial(_of_size, whole, active, request, done=done))
     by_evidence = request.criterion in ("auto", "icl")
