@@ -167,9 +167,11 @@ parts:
           - file: nbs/latent/theory/geweke
           - file: nbs/latent/theory/calibration
           - file: nbs/latent/results/alignment
+          - file: nbs/latent/results/wave_trend
           - file: nbs/latent/results/predictive
           - file: nbs/latent/results/forecast
           - file: nbs/latent/results/values
+          - file: nbs/latent/results/amounts
           - file: nbs/latent/results/predictive_checks
           - file: nbs/latent/approximate/landmarks
           - file: nbs/latent/approximate/gradients

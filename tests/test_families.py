@@ -353,8 +353,8 @@ def test_a_heap_of_zeros_is_not_taken_for_continuous_values():
     with pytest.raises(ValueError, match="not negative"):
         dn.LatentSpaceVAR(family="lognormal").fit(signed)
     assert choose_family(panel.binarize()) == "bernoulli"
-    counts = dn.Snapshots(np.round(10 * amounts), directed=True)
-    assert choose_family(counts) == "negative_binomial"
+    whole = dn.Snapshots(np.round(10 * amounts), directed=True)
+    assert choose_family(whole) == "lognormal"
     rounded = dn.Snapshots(rng.normal(0, 0.5, shape).round(1), directed=True)
     assert choose_family(rounded) == "gaussian"
 
@@ -375,6 +375,56 @@ def test_amounts_with_zeros_are_fitted_and_forecast_in_any_currency(currency):
     assert np.abs(chance - stats.logistic.cdf(eta[3, pairs])).mean() < 0.04
     assert mean.sum() == pytest.approx(amounts[3, pairs].sum(), rel=0.15)
     assert 0.02 < np.mean((amounts[3] > future["upper"].values)[pairs]) < 0.08
+
+
+@pytest.mark.parametrize("mean", [3, 50, 8000])
+@pytest.mark.parametrize("spread", [0.5, 2])
+def test_whole_numbers_are_amounts_only_beyond_a_gap(mean, spread):
+    rng, shape = np.random.default_rng(0), (4, 16, 16)
+    size = 0.1 / spread
+    for values, family in [
+        (rng.negative_binomial(size, size / (size + mean), shape), "negative_binomial"),
+        (rng.poisson(mean * rng.lognormal(0, spread, shape)), "negative_binomial"),
+        (rng.lognormal(9, spread, shape) * (rng.random(shape) < 0.4), "lognormal"),
+    ]:
+        assert choose_family(dn.Snapshots(values.round(), directed=True)) == family
+
+
+@pytest.mark.parametrize("on_amount", [0, -0.5])
+def test_a_covariate_that_acts_apart_on_ties_and_amounts_is_asked_about(on_amount):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(14, 14))
+    eta = 2 - 1.5 * distances(rng.normal(size=(1, 14, 2)))
+    logs = rng.normal(eta + on_amount * x, 0.5, (4, 14, 14))
+    tied = eta + 2 * x + rng.logistic(size=logs.shape) > 0
+    layout = {"directed": True, "dyad_covariates": {"x": x}}
+    panel = dn.Snapshots(tied * np.exp(logs), **layout)
+    with pytest.raises(ValueError, match=r"'x' acts differently.*logarithm"):
+        dn.LatentSpaceVAR(**SHORT).fit(panel)
+    with pytest.warns(UserWarning, match="'x' acts differently"):
+        dn.LatentSpaceVAR(family="lognormal", **SHORT).fit(panel)
+    advised = dn.Snapshots(np.where(tied, logs, np.nan), **layout)
+    found = dn.LatentSpaceVAR(**SHORT).fit(advised).summary().loc["coefficients[x]"]
+    assert abs(found["mean"] - on_amount) < 3 * found["sd"] < 0.25
+
+
+@pytest.mark.parametrize("kind", ["trend", "shift", "counts", "noise"])
+def test_a_forecast_follows_the_waves_only_if_they_lead_somewhere(kind, tmp_path):
+    rng, wave = np.random.default_rng(0), np.arange(8)
+    levels = {"shift": 2.0 * (wave > 3), "noise": np.resize([1, -1, 0], 8) * (wave < 7)}
+    eta = levels.get(kind, 0.4 * wave)[:, None, None]
+    eta = eta + 3 - distances(rng.normal(size=(1, 14, 2)))
+    values = rng.poisson(np.exp(eta)) if kind == "counts" else rng.normal(eta, 0.3)
+    model = dn.LatentSpaceVAR(**SHORT | {"wave_effects": True})
+    model.fit(dn.Snapshots(values[:-1], directed=True)).save(tmp_path / "m.dynnet")
+    future, pairs = (
+        dn.load(tmp_path / "m.dynnet").forecast_values(),
+        ~np.eye(14, dtype=bool),
+    )
+    mean, lower, upper = future.to_array().values[:, 0, pairs]
+    seen = values[-1, pairs]
+    assert mean.mean() == pytest.approx(seen.mean(), rel=0.15)
+    assert np.mean((lower <= seen) & (seen <= upper)) > 0.85
 
 
 def lasting_panel(family, seed, changing=False):

@@ -117,6 +117,31 @@ def test_groups_are_found_where_memory_explains_the_ties(binary, n_groups):
     assert adjusted_rand_score(np.tile(labels, 4), model.groups()["group"]) > 0.9
 
 
+def test_groups_do_not_fade_in_a_network_that_hardly_changes():
+    rng, labels = np.random.default_rng(1), np.arange(20) % 3
+    chances = np.full((6, 20, 20), 0.005)
+    chances[0] = np.where(labels[:, None] == labels, 0.7, 0.04)
+    ties = np.triu(rng.random(chances.shape) < chances, 1).cumsum(axis=0) % 2
+    model = dn.LatentSpaceVAR(**SHORT).fit(dn.Snapshots(ties + ties.mT))
+    table = model.groups()
+    assert "memory" in model.terms_ and table["support"].min() > 0.9
+    assert adjusted_rand_score(np.tile(labels, 6), table["group"]) > 0.9
+
+
+def test_a_move_is_dated_by_the_waves_between_which_it_happened():
+    rng, labels = np.random.default_rng(0), np.tile(np.arange(24) % 3, (6, 1))
+    labels[3:, :2] = 1, 2
+    same = labels[:, :, None] == labels[:, None]
+    ties = np.triu(rng.random(same.shape) < np.where(same, 0.8, 0.05), 1)
+    ties = ties | ties.mT
+    movers = dn.LatentSpaceVAR(**SHORT).fit(dn.Snapshots(ties)).movers()
+    assert sorted(movers["node"]) == [0, 1]
+    for mover in movers.itertuples():
+        assert mover.start <= 2 < mover.end <= mover.start + 2
+        changed = ties[mover.start] != ties[mover.end]
+        assert mover.changed_ties == changed[mover.node].sum()
+
+
 def test_a_lasting_move_shows_in_many_waves_where_two_are_too_few():
     truth = np.repeat(np.random.default_rng(0).normal(0, 3, (1, 40, 2)), 8, axis=0)
     truth[5:, 7, 0] += 1  # 2.4 standard deviations between two waves; 4.6 in all

@@ -127,3 +127,16 @@ def test_a_name_says_whether_numbers_are_codes():
         names = ["class (same)", "dose (difference)", "dose (sum)"]
         assert panel.covariate_names == names
         assert panel.covariates(0, 0, [2, 3]).tolist() == [[0, 0, 2], [1, 1, 3]]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("listed", [["x"], "X"])
+def test_a_column_that_is_a_covariate_is_not_called_unused(listed, tmp_path):
+    rng, (time, source, target) = np.random.default_rng(0), np.indices((3, 8, 8))
+    columns = {"source": source, "target": target, "time": time}
+    columns |= {name: rng.normal(size=time.shape) for name in ("value", "x")}
+    table = pd.DataFrame({k: v[source < target] for k, v in columns.items()})
+    table.to_csv(path := tmp_path / "ties.csv", index=False)
+    assert dn.read_snapshots(path, dyad_covariates=listed).covariate_names == ["x"]
+    with pytest.warns(UserWarning, match="'x' is not used"):
+        dn.read_snapshots(path)

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.options import advice, option
-from ..data.columns import Roles, Table
+from ..data.columns import Roles, Table, plain_name
 from ..data.rows import tie_roles
 from ..data.snapshots import Snapshots
 from ..data.times import options_for
@@ -57,6 +57,13 @@ def _refuse_events(edges: Table) -> None:
             f"{n_rows:,} rows with {n_times:,} times look like events, not waves. "
             f"{_use_events()}, or pass {option('step')} if each time is a wave."
         )
+
+
+def _covariate_columns(table: Table, listed: Any) -> list[Any]:
+    """Return the table's further columns that are listed as pair covariates."""
+    items = listed if pd.api.types.is_list_like(listed) else [listed]
+    wanted = {plain_name(item) for item in items if item is not None}
+    return [name for name in table.others if plain_name(name) in wanted]
 
 
 def _stack(waves: list[Any], roles: Roles, given: dict[str, Any]) -> Table:
@@ -217,6 +224,8 @@ def read_snapshots(
             if single
             else _stack(waves, roles, given)
         )
+        for name in _covariate_columns(edges, dyad_covariates):
+            del edges.others[name]
         if step is None and given["times"] is None:
             _refuse_events(edges)
         if kind == "rsiena" and "value" in edges.frame:

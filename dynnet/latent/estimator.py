@@ -35,6 +35,7 @@ from .model.opening import for_changes
 from .model.priors import Priors
 from .model.terms import FAMILIES, MAX_DIMS, PLANE_DIMS, SWITCHES, Terms
 from .results.alignment import align_draws, align_waves
+from .results.amounts import check_amounts
 from .results.convergence import diagnose, in_words
 from .results.evidence import choose_terms, evidence
 from .results.findings import describe
@@ -173,13 +174,14 @@ class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
     memory : bool or "auto"
         Add a pair's last tie, its share of earlier ties, and whether it had any.
     wave_effects : bool or "auto"
-        Add an effect for each wave.
+        Add an effect for each wave. Forecasts follow a trend or a shift in them.
     priors : Priors, optional
     family : str
         "bernoulli" for binary ties, "negative_binomial" or "poisson" for counts,
         "ordinal" for scores, "gaussian" for continuous values, "lognormal" for amounts
         that may be 0. "auto" picks from the values, and asks where they could be
-        scores or counts.
+        scores or counts, or where a covariate acts differently on a tie's chance and
+        on its amount.
     method : {"auto", "mcmc", "approximate"}
         Exact sampling, or a fit for large sparse panels that samples non-ties and does
         not use `draws`, `warmup` and `chains`. "auto" is exact up to 1.5 million dyads.
@@ -288,6 +290,7 @@ class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
             draws = terms.family_for(panel).in_own_units(
                 self._sample(standard, terms), panel
             )
+            check_amounts(draws, panel, refuse=self.family == "auto")
             verdict = diagnose(draws, panel) if self._is_exact(panel) else None
             self.draws_, self.panel_ = _aligned(draws, panel), panel
         self.evidence_, self.verdict_ = found, verdict
@@ -416,8 +419,9 @@ class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
         given the wave's groups. If `support` is at most one half, no groups were found:
         every node is in group 0, and its `probability` of 1 says nothing.
 
-        Memory can explain lasting groups in the map's place. So where a model with a
-        past shows none, a short fit without one is asked too, and kept.
+        Memory can explain lasting groups in the map's place. So a node whose ties
+        hardly change may keep its place, and where a model with a past still shows no
+        groups, a short fit without one is asked too, and kept.
         """
         draws, panel = self._fitted()
         return find_groups(draws, panel, self._without_past if draws.past else None)
@@ -566,7 +570,8 @@ class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
             k.removeprefix("panel."): arrays[k] for k in arrays.keys() - own.keys()
         }
         model.panel_ = Snapshots._from_state(meta["panel"], panel)
-        model.draws_ = Draws(Terms(**meta["terms"]), meta["n_chains"], **own)
+        terms = Terms(**{"follows_trends": False} | meta["terms"])
+        model.draws_ = Draws(terms, meta["n_chains"], **own)
         model.converged_, model.message_ = meta["verdict"]
         model.evidence_, model.verdict_ = (
             pd.Series(meta.get("evidence"), dtype=float),

@@ -76,6 +76,29 @@ def _refuse_far_codes(panel: Snapshots) -> None:
         )
 
 
+def _has_gap(panel: Snapshots) -> bool:
+    """Return whether whole numbers are amounts beside a heap of zeros."""
+    from scipy import optimize, stats
+
+    total, logs = panel.n_dyads.sum(), np.log(panel.values)
+    zeros, ones = total - len(logs), np.sum(panel.values == 1)
+    if ones >= _RARE * min(zeros, len(logs)) or np.ptp(logs) == 0:
+        return False
+    levels, counts = np.unique(panel.values, return_counts=True)
+    levels, counts = np.append(0, levels), np.append(zeros, counts)
+
+    def cost(log_size: float) -> float:
+        size = np.exp(log_size)
+        law = stats.nbinom(size, size / (size + panel.mean_value))
+        return -float(counts @ law.logpmf(levels))
+
+    as_counts = optimize.minimize_scalar(cost, bounds=(-15, 15)).fun
+    as_amounts = total * stats.entropy([zeros, len(logs)]) + logs.sum()
+    as_amounts += len(logs) * stats.norm.entropy(scale=logs.std())
+    better = as_amounts + np.log(total) / 2 < as_counts
+    return bool(better and _continuous_family(panel) == "lognormal")
+
+
 def _continuous_family(panel: Snapshots) -> str:
     total = panel.n_dyads.sum()
     zeros = total - len(panel.values)
@@ -121,7 +144,7 @@ def choose_family(panel: Snapshots) -> str:
     if not fractions.any():
         _refuse_far_codes(panel)
     if could_count:
-        return "negative_binomial"
+        return "lognormal" if _has_gap(panel) else "negative_binomial"
     if not fractions.any() and levels[1] >= 0:
         unknown = option("codes", {int(levels[0]): None})
         _refuse_odd(

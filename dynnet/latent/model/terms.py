@@ -6,7 +6,7 @@ __all__ = ['MAX_DIMS', 'PLANE_DIMS', 'WIDE_DIMS', 'FAMILIES', 'SWITCHES', 'PAST_
 
 # %% ../../../nbs/latent/model/terms.ipynb #1069534c
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -44,7 +44,8 @@ class Terms:
 
     The fields mean what the arguments of `LatentSpaceVAR` of the same names mean,
     but none can be "auto". The defaults give the draft's model. `opening` sets
-    pairs with no past apart, by :eq:`eq-opening-lag`.
+    pairs with no past apart, by :eq:`eq-opening-lag`. Without `follows_trends`,
+    as in files of formats 1 and 2, future wave effects are always independent.
 
     Examples
     --------
@@ -61,6 +62,7 @@ class Terms:
     reciprocity: bool = False
     transitivity: bool = False
     opening: bool = False
+    follows_trends: bool = field(default=True, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         check_option("n_dims", self.n_dims, Whole(1, MAX_DIMS))

@@ -10,12 +10,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from ...core.compile import Floats, Ints
+from ...core.compile import Bools, Floats, Ints
 from ...data.snapshots import Snapshots
 from ..model.draws import Draws
 from .alignment import align_waves
+from .movers import compare_ties
 
 MAX_GROUPS = 20
+_KEPT = 2  # unchanged ties for each changed one, if a node is to keep its place
 _SMALLEST, _MARGIN = 3, np.log(3)
 _MOST_DRAWS, _SCORED_NODES, _SCORED_POINTS = 200, 1000, 5000
 
@@ -128,13 +130,27 @@ def _numbered(labels: Ints, earlier: Ints) -> Ints:
     return np.asarray(linear_sum_assignment(order - overlap[:, :-1])[1][labels])
 
 
+def _kept_ties(panel: Snapshots, since: Ints, wave: int) -> Bools:
+    """Return the nodes whose ties are mostly as they were in their wave `since`."""
+    kept = np.zeros(panel.n_nodes, bool)
+    for start in np.unique(since[since >= 0]):
+        changed, same = compare_ties(panel, int(start), wave)
+        kept |= (since == start) & (same >= _KEPT * changed)
+    return kept
+
+
 def _each_wave(draws: Draws, panel: Snapshots) -> dict[int, tuple[Floats, float]]:
-    aligned = align_waves(draws.thinned(_MOST_DRAWS).positions)
-    return {
-        wave: wave_groups(aligned[:, wave, here].astype(float))
-        for wave, here in enumerate(panel.present)
-        if here.any()
-    }
+    aligned = align_waves(draws.thinned(_MOST_DRAWS).positions).astype(float)
+    found, since = {}, np.full(panel.n_nodes, -1)
+    for wave in np.flatnonzero(panel.present.any(axis=1)).tolist():
+        here = np.flatnonzero(panel.present[wave])
+        found[wave] = wave_groups(aligned[:, wave, here])
+        if draws.memory is not None and panel.observed[wave]:
+            since[here[~_kept_ties(panel, since, wave)[here]]] = wave
+            if (since[here] < wave).any():
+                held = wave_groups(aligned[:, since[here], here])
+                found[wave] = max(found[wave], held, key=lambda fit: fit[1])
+    return found
 
 
 def find_groups(

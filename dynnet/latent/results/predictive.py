@@ -21,6 +21,7 @@ from ..model.family import opposite
 from ..model.simulation import both_ways
 from ..model.terms import History
 from .alignment import align_waves
+from .wave_trend import future_effects
 
 _BLOCK = 2**16  # paths times pairs in one array
 
@@ -305,11 +306,12 @@ def future_paths(
     known = np.flatnonzero(gaps)
     now = np.zeros(positions.shape[1:], np.float32)
     now[:, known] = draws.positions[chosen[:, None], last[known], known]
-    effects, uniforms = np.zeros((2, steps, len(kept)))
+    surprises, uniforms = np.zeros((2, steps, len(kept)))
     for step in range(steps):
         shocks = noise * rng.standard_normal(now.shape, np.float32)
         positions[step] = now = move(kept, now, gaps, shocks)
         gaps, uniforms[step] = np.ones_like(gaps), rng.random(len(kept))
         if kept.wave_sd is not None:
-            effects[step] = noise * kept.wave_sd * rng.standard_normal(len(kept))
+            surprises[step] = noise * rng.standard_normal(len(kept))
+    effects = future_effects(kept, panel, surprises, rng)
     return Paths(kept, panel, positions, effects, uniforms)
