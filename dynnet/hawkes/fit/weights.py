@@ -47,10 +47,10 @@ class Design:
         self.rates, self.rate = _numbered([term.rate for term in terms])
         self.choices, self.choice = _numbered([term.choice for term in terms])
         self.emphasis, self.n_jobs = np.ones(len(self.rows), np.float32), n_jobs
+        self._integrate(lambda rate: rate.integral(history))
         for ledger in {getattr(x, "ledger", None) for x in self.choices} - {None}:
             history.ledger(str(ledger))  # or each thread would build its own
         self.parts = even_slices(len(self.rows), 5000)
-        self._integrate(lambda rate: rate.integral(history))
         self.by_rate = np.array(map_chunks(self._rate, range(len(self.rates)), n_jobs))
         parts = map_chunks(
             lambda x: _single(np.array(x.parts(self.at))), self.choices, n_jobs
