@@ -142,8 +142,12 @@ def test_counts_follow_the_recent_level_and_add_up(fitted):
 
 def test_a_simulation_from_nothing_is_as_large_as_the_log(fitted):
     model, _, train, _ = fitted
-    sizes = [len(model.simulate(950, seed)) for seed in range(40)]
-    assert np.mean(sizes) == pytest.approx(len(train), rel=0.15)
+    for seed in range(5):
+        drawn = model.simulate(1900, seed).time
+        early, late, beyond = np.diff(drawn.searchsorted([0, 400, 950, 1900]))
+        assert early == pytest.approx(np.sum(train.time < 400), rel=0.25)
+        assert late == pytest.approx(np.sum(train.time > 400), rel=0.35)
+        assert beyond / 950 == pytest.approx(late / 550, rel=0.5)
 
 
 def test_a_long_simulation_does_not_explode(fitted):
@@ -158,6 +162,7 @@ def test_a_saved_model_with_effects_comes_back(fitted, tmp_path):
     loaded = dn.load(tmp_path / "fit.dynnet")
     assert loaded.score(test, history=train) == model.score(test, history=train)
     assert loaded.effects_.equals(model.effects_) and str(loaded) == str(model)
+    assert len(loaded.simulate(99)) == len(model.simulate(99))
     assert loaded.predict_counts(train, 9).equals(model.predict_counts(train, 9))
 
 
@@ -439,3 +444,71 @@ def test_the_likeliest_pairs_of_a_changing_log_get_their_chances():
     assert expected == pytest.approx(hits, rel=0.2)
     _, lower, upper = model.predict_counts(past, "7D").iloc[0]
     assert lower < len(week) < upper < 4 * len(week)
+
+
+def uneven_rows(rng, size, liking, spread=0.8):
+    """Poisson sources, targets and times over 56 days."""
+    popularity = rng.lognormal(0, spread, len(liking))
+    rates = liking * np.outer(popularity, popularity) * (1 - np.eye(len(liking)))
+    keys = rng.choice(rates.size, size, p=rates.ravel() / rates.sum())
+    return np.array([*np.divmod(keys, len(liking)), 56 * rng.random(size)])
+
+
+def with_children(rng, rows, ratio, delay, order=(0, 1, 2)):
+    """Add repeats, or with the order (1, 0, 2) replies."""
+    generations = [rows]
+    while rows.size:
+        rows = rows[list(order)].repeat(rng.poisson(ratio, rows.shape[1]), axis=1)
+        rows[2] += rng.exponential(delay, rows.shape[1])
+        generations.append(rows)
+    return np.hstack(generations)
+
+
+def eight_weeks(rows, directed=True):
+    source, target, time = rows[:, rows[2] < 56]
+    return dn.Events(source.astype(int), target.astype(int), time, directed, end=56)
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize(("before", "after"), [(1, 0), (0, 1), (1, 0.25), (0.25, 1)])
+def test_nodes_that_come_and_go_trigger_nothing(before, after, directed):
+    rng = np.random.default_rng(0)
+    rows = uneven_rows(rng, 3000, np.ones((40, 40)))
+    stays = rng.random(3000) < np.where(rows[2] < 28, before, after)
+    model = fit(eight_weeks(rows[:, stays | (rows[:2].min(axis=0) >= 10)], directed))
+    assert known_truths.triggered(model) == 0
+
+
+@pytest.mark.parametrize("delay", [0.02, 1.0])
+def test_replies_are_found_among_nodes_that_leave(delay):
+    rng = np.random.default_rng(0)
+    rows = uneven_rows(rng, 3000, np.ones((40, 40)))
+    rows = rows[:, (rows[2] < 28) | (rows[:2].min(axis=0) >= 10)]
+    model = fit(eight_weeks(with_children(rng, rows, 0.3, delay, (1, 0, 2))))
+    shares = model.effects_.query("triggered")["share"].to_dict()
+    assert shares == pytest.approx({"reply": 0.3}, abs=0.04)
+
+
+def test_no_delay_is_longer_than_the_window():
+    teams = np.arange(100) // 5
+    liking = np.where(teams[:, None] == teams, 60, 1)
+    rows = uneven_rows(np.random.default_rng(0), 5000, liking, 0.5)
+    model = dn.CommunityHawkes(20).fit(eight_weeks(rows, directed=False))
+    assert known_truths.triggered(model) == 0 == model.branching_ratio_.max()
+
+
+def test_newcomers_are_forecast_at_their_rate_since_they_joined():
+    rows = uneven_rows(np.random.default_rng(0), 4000, np.ones((60, 60)), 0)
+    events = eight_weeks(rows[:, (rows[2] > 42) | (rows[:2].min(axis=0) >= 6)])
+    counts = fit(events).predict_counts(events, 7, by="node")["mean"]
+    assert counts.loc[range(6)].mean() == pytest.approx(2 * 500 / 60, rel=0.2)
+
+
+def test_a_share_has_the_error_of_a_branching_ratio():
+    rng = np.random.default_rng(0)
+    rows = uneven_rows(rng, 1000, np.ones((30, 30)))
+    events = eight_weeks(with_children(rng, rows, 0.7, 0.007))
+    table = fit(events).effects_
+    # Each event has a Poisson number of children, whose mean has the variance m / W.
+    width = 2 * 1.645 * np.sqrt(0.7 / len(events))
+    assert list(table["upper"] - table["lower"]) == pytest.approx([width] * 2, rel=0.1)

@@ -18,6 +18,7 @@ from .baselines import BaselineStrengths, shrunk_popularity
 from .candidates import EFFECTS, effect_terms, kernel_terms, ladder
 from .covariates import Alike, left_to_baseline, offer_covariates
 from .m_step import Fit
+from .presence import allow_for_presence
 from .steady import STRETCHES, steady_terms
 from .weights import Design, Weights, drop_mechanisms, maximise
 from ..model.history import History, Queries
@@ -26,7 +27,6 @@ from ..model.parameters import HawkesParameters, Table
 from dynnet.hawkes.model.terms import (
     Constant,
     FixedChoice,
-    Opening,
     PairKernel,
     Popular,
     Term,
@@ -80,6 +80,7 @@ class Wanted(NamedTuple):
     forced: Collection[str] = ()
     own_kernels: bool = False
     covariates: bool = True
+    stand_ins: bool = True
     barred: Collection[str] = ()  # of the repeats and the replies
 
 
@@ -185,6 +186,7 @@ def choose_mechanisms(events: Events, fit: Fit, wanted: Wanted) -> Choosing:
         [x for x in terms if x.name not in wanted.barred]
         for terms in _kernels(fit, decays, wanted.own_kernels, _Poisson(poisson))
     )
+    stand_ins *= wanted.stand_ins
     terms = list(dict.fromkeys([*effects, *stand_ins, *steady, *moving]))
     design = Design(history, terms, fit.problem.n_jobs)
     fading = [term for term in effects if not isinstance(term.rate, Constant)]
@@ -264,7 +266,10 @@ def _renew_popularities(
     for choice, (whom, who) in zip(choices, values, strict=True):
         design.replace_choice(choice, whom, who)
 
-# %% ../../../nbs/hawkes/fit/effects.ipynb #37e77ba2
+# %% ../../../nbs/hawkes/fit/effects.ipynb #480ed959
+_COURSE = 500  # stretches in which the traffic is recorded
+
+
 def _assembled(model: HawkesParameters, terms: list[Term]) -> HawkesParameters:
     kernels = [term for term in terms if isinstance(term.rate, PairKernel)]
     decays = {term.rate.decay.tobytes(): term.rate.decay for term in kernels}
@@ -292,30 +297,13 @@ def _as_of_late(design: Design, allowed: Bools, weights: Weights) -> list[Term]:
     return design.weighted(recent.counts) if gain > len(terms) / 2 else terms
 
 
-def _opened(terms: list[Term], history: History) -> list[Term]:
-    """Scale the openings so that, from nothing, the window expects its own events."""
-    from scipy.linalg import expm
-
-    fading = [term for term in terms if not isinstance(term.rate, Constant)]
-    decay = np.array([np.mean(x.rate.decay) for x in fading]) * history.end
-    children = [x.weight * np.mean(x.rate.ratio) for x in fading]
-    pending = [x.weight / x.rate.decay if not x.rate.ledger else 0 for x in fading]
-    # :eq:`eq-forecast-pending`, with one more row that counts the events.
-    flow = np.outer([*children, 1], [*decay, 0]) - np.diag([*decay, 0])
-    expected = expm(flow)[-1, :-1] @ pending
-    scale = len(history.events.time) / (expected or 1)
-    return [
-        replace(x, weight=x.weight * scale) if type(x.rate) is Opening else x
-        for x in terms
-    ]
-
-
-def fit_effects(fit: Fit, found: Choosing) -> Fit:
+def fit_effects(fit: Fit, found: Choosing, wanted: Wanted) -> Fit:
     """Return the fit with the chosen effects; its E-step is the popularities'."""
     design, moving, allowed, weights = found
     history, moves = design.at.history, found.moves
     design.critical = moves and np.array_equal(*design.offspring[:, moving])
     fit = replace(fit, model=replace(history.model, effects=()))
+    poisson = replace(fit, model=without_kernels(fit))
     # Likings that multiply the popularities would be spoilt by fitting those anew.
     shared = [getattr(x.choice, "in_communities", False) for x in design.terms]
     is_settled = not moves and weights.counts @ shared > weights.counts[0]
@@ -332,5 +320,14 @@ def fit_effects(fit: Fit, found: Choosing) -> Fit:
         history.model = replace(fit.model, effects=history.model.effects)
     terms = design.weighted(weights.counts)
     terms = _as_of_late(design, allowed, weights) if moves else terms
-    model = _assembled(fit.model, _opened(terms, history) if design.critical else terms)
+    model = fit.model
+    if "level" in wanted.offered and not wanted.own_kernels:
+        terms, (out, into) = allow_for_presence(history, terms, poisson, wanted.forced)
+        model = replace(
+            model, sending=out * model.sending, receiving=into * model.receiving
+        )
+    model = _assembled(model.on_sides(model.is_target), terms)
+    if moves:
+        counts, edges = np.histogram(history.events.time, _COURSE, (0, history.end))
+        model = replace(model, course=np.array([edges[:-1], counts]))
     return replace(fit, model=model, converged=weights.converged)

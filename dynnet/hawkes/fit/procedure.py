@@ -113,7 +113,16 @@ def _pair_model(
         return fit
     return replace(fit, model=model, found=Fit.at(fit.problem, model).found)
 
-# %% ../../../nbs/hawkes/fit/procedure.ipynb #5a94c573
+# %% ../../../nbs/hawkes/fit/procedure.ipynb #f79a0c76
+def _is_shown(fit: Fit) -> bool:
+    """Tell whether every timescale has a mean delay within the window."""
+    return bool(fit.model.decay.mean(axis=(0, 1)).min() * fit.problem.span > 1)
+
+
+def _poisson(fit: Fit) -> Fit:
+    return replace(Fit.at(fit.problem, without_kernels(fit)), converged=True)
+
+
 def fit_given(
     events: Events, plan: Plan, guide: Fit, labels: Ints, size: int = 0
 ) -> Fit:
@@ -137,10 +146,14 @@ def fit_given(
     if found.has_effects and fit.model.cycle:
         found = choose_mechanisms(events, fit := paced[0], wanted)
     if found.has_effects:
-        return fit_effects(fit, found)
+        return fit_effects(fit, found, wanted)
     if not (found.mechanisms or plan.trend or plan.spillover):
-        return replace(Fit.at(fit.problem, without_kernels(fit)), converged=True)
-    return _pair_model(plan, fit, found.mechanisms)
+        return _poisson(fit)
+    pair = _pair_model(plan, fit, found.mechanisms)
+    if plan.n_timescales or not wanted.offered or _is_shown(pair):
+        return pair
+    found = choose_mechanisms(events, fit, wanted._replace(stand_ins=False))
+    return fit_effects(fit, found, wanted) if found.mechanisms else _poisson(fit)
 
 
 def final_model(fit: Fit) -> HawkesParameters:

@@ -295,17 +295,18 @@ class FirstChildren:
     """The children that a history has by these terms, from `begin` to `end`."""
 
     def __init__(self, history: History, terms: list[Term], begin: float, end: float):
-        self.history, self.begin, self.end = history, begin, end
+        self.history, self.end = history, end
         self._by_rate = []
         for rate, weight in weight_by_rate(terms).items():
             parents = rate.parents(history)
             recent = parents.time.searchsorted(begin - 35 / np.min(rate.decay))
             parents = Parents._make(column[recent:] for column in parents)
             schedule = history.model.schedule if isinstance(rate, Constant) else None
-            mean = parents.pending(begin) * -np.expm1(parents.decay * (begin - end))
+            start = parents.time.clip(begin, end)
+            mean = parents.pending(begin) * -np.expm1(parents.decay * (start - end))
             mean *= weight * (schedule.profile.max() if schedule else 1)
             near = np.flatnonzero(mean > 1e-15)
-            columns = parents.decay[near], parents.owner[near], parents.other[near]
+            columns = [x[near] for x in (start, parents.decay, *parents[:2])]
             shares = np.array([x.weight * (x.rate == rate) for x in terms])
             if len(near):
                 line = np.append(0, mean[near].cumsum())
@@ -318,9 +319,9 @@ class FirstChildren:
         for line, columns, shares, schedule in self._by_rate:
             count = rng.poisson(n_futures * line[-1])
             chosen = line.searchsorted(rng.random(count) * line[-1], "right") - 1
-            decay, owner, other = (column[chosen] for column in columns)
-            within = np.expm1(decay * (self.begin - self.end))
-            time = self.begin - np.log1p(rng.random(count) * within) / decay
+            start, decay, owner, other = (column[chosen] for column in columns)
+            within = np.expm1(decay * (start - self.end))
+            time = start - np.log1p(rng.random(count) * within) / decay
             term = rng.choice(len(shares), count, p=shares)
             rows = np.column_stack([time, term, owner, other])
             if schedule:

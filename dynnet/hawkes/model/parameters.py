@@ -106,6 +106,9 @@ class HawkesParameters:
         are any, they include the baseline, and the popularities only give proportions.
     is_target : (N,) boolean array or None
         The side of each node, if there are two modes.
+    course : (2, n) array or None
+        Where the level moves: the starts of equal stretches of the fitted log, on the
+        model's clock, and their numbers of events.
 
     Examples
     --------
@@ -130,6 +133,7 @@ class HawkesParameters:
     effects: "tuple[Term, ...]" = ()
     is_target: Bools | None = None
     covariates: Floats | None = None  # by node, for the effects that use them
+    course: Floats | None = None
 
     @classmethod
     def undirected(

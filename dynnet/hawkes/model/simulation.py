@@ -3,8 +3,9 @@
 # %% auto #0
 __all__ = ['simulate']
 
-# %% ../../../nbs/hawkes/model/simulation.ipynb #1fef0863
+# %% ../../../nbs/hawkes/model/simulation.ipynb #be879963
 from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
@@ -27,7 +28,7 @@ from .futures import FirstChildren, Simulator, refuse_explosion
 from .history import History
 from .pairs import group_by_pair
 from .parameters import HawkesParameters, Seed
-from .terms import pair_terms
+from .terms import Parents, Traffic, pair_terms
 from .time_warp import steady_events
 from ...core.compile import Floats, Ints, kernel
 from ...core.parallel import map_chunks
@@ -183,6 +184,34 @@ def _draw_by_families(
     pieces = map_chunks(run_chunk, range(len(chunks)), n_jobs if len(chunks) > 2 else 1)
     return join_rows(chain(*pieces))
 
+# %% ../../../nbs/hawkes/model/simulation.ipynb #010c73da
+@dataclass(frozen=True)
+class _Recorded(Traffic):
+    course: Floats = field(compare=False, kw_only=True)
+    ledger = None  # type: ignore[assignment]
+
+    def parents(self, history: History) -> Parents:
+        width, counts = self.course[0, 1], self.course[1]
+        last = counts[-len(counts) // 20 :].mean()
+        more = max(int(history.end / width) + 1 - len(counts), 0)
+        refuse_events(more * max(last, 1))
+        counts = np.append(counts, np.full(more, last))
+        nobody = np.full(len(counts), -1, np.int32)
+        decay = np.full(len(counts), min(self.decay, 0.5 / width))
+        return Parents(nobody, nobody, width * np.arange(len(counts)), counts, decay)
+
+
+def _on_its_course(model: HawkesParameters) -> HawkesParameters:
+    if model.course is None:
+        return model
+    effects = (
+        replace(x, rate=_Recorded(x.rate.decay, x.rate.who, course=model.course))
+        if isinstance(x.rate, Traffic)
+        else x
+        for x in model.effects
+    )
+    return replace(model, effects=tuple(effects))
+
 # %% ../../../nbs/hawkes/model/simulation.ipynb #65cf69ea
 def _draw(
     model: HawkesParameters,
@@ -228,7 +257,8 @@ def simulate(
         By default the end of `history`, or else 0.
     history : Events, optional
         Its events up to `start` excite the new ones, and are not returned. Its nodes
-        must be in the order of the parameters' rows.
+        must be in the order of the parameters' rows. Without it, the level follows the
+        parameters' `course`, if they have one.
     nodes, clock : optional
         The ids and the clock of the result; by default those of `history`.
     gaps : sequence of (start, end), optional
@@ -252,7 +282,9 @@ def simulate(
     window = _empty_window(
         model, duration, history, start=start, nodes=nodes, clock=clock, gaps=gaps
     )
-    past = window if history is None else history
+    past, model = (
+        (window, _on_its_course(model)) if history is None else (history, model)
+    )
     source, target, time = _draw(model, window, past, generator, n_jobs)
     time.clip(window.start, window.end, out=time)  # the clocks round
     kept = ("nodes", "directed", "start", "end", "gaps", "clock")

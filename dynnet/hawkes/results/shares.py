@@ -166,7 +166,11 @@ def effects_table(
         if found:
             mine, gained = _credit(found, name)
             share = max(share + gained, 0)
-            slope = (mine - share) @ found.counts / sum(counts.values())
+            immigrants = np.diag(found.counts) * [
+                not x.rate.ledger for x in found.terms
+            ]
+            founded = np.average(mine, weights=immigrants + 1e-300)
+            slope = (mine - founded) @ found.counts / sum(counts.values())
             error = float(np.sqrt(abs(slope @ found.matrix @ slope)))
         band = np.clip(
             share + NormalDist().inv_cdf(0.95) * error * np.array([-1, 1]), 0, 1
