@@ -23,7 +23,7 @@ from .steady import STRETCHES, steady_terms
 from .weights import Design, Weights, drop_mechanisms, maximise
 from ..model.history import History, Queries
 from ..model.likelihood import total_baseline
-from ..model.parameters import HawkesParameters, Table
+from ..model.parameters import HawkesParameters, Table, community_totals
 from dynnet.hawkes.model.terms import (
     Constant,
     FixedChoice,
@@ -149,6 +149,18 @@ def _kernels(
     return stand_ins, steady, moving if size > 1 else steady
 
 
+def _shaped_like(whole: Fit, rest: Fit) -> Fit:
+    """Give the blocks of `rest` the popularities of `whole`, but keep their totals."""
+    labels, tables = whole.model.labels, {}
+    for name in "sending", "receiving":
+        shape, size = (getattr(x.model, name) for x in (whole, rest))
+        ratio = community_totals(labels, size) / (
+            community_totals(labels, shape) + 1e-300
+        )
+        tables[name] = shape * ratio[labels]
+    return replace(rest, model=replace(rest.model, **tables))
+
+
 def _beside_covariates(
     fit: Fit, alike: list[Alike], left: Floats
 ) -> tuple[Fit, Floats, float]:
@@ -160,7 +172,10 @@ def _beside_covariates(
         if value < best + 1:  # the price of one weight
             break
         kept, best, left = (rest, left), value, following
-    return *kept, best
+    # The few events that are left say little of who is popular within a block.
+    shaped = _shaped_like(fit, kept[0])
+    value = left_to_baseline(alike, shaped, immigrants)[1]
+    return (shaped, kept[1], value) if value > best else (*kept, best)
 
 
 def choose_mechanisms(events: Events, fit: Fit, wanted: Wanted) -> Choosing:
