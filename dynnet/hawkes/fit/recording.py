@@ -43,7 +43,9 @@ def resolution(pairs: Pairs) -> float:
     steps = np.diff(np.unique(times))
     if len(steps) < len(times) / 2 and (tick := _tick(steps, max(2, len(steps) / 2))):
         return tick
-    return _tick(_waits(pairs), max(3, len(times) / 50))
+    tick = _tick(_waits(pairs), max(3, len(times) / 50))
+    # Pairs that keep one beat, each at its own phase, are not rounded.
+    return tick if tick and _are_whole(steps / tick) else 0.0
 
 # %% ../../../nbs/hawkes/fit/recording.ipynb #a975ec90
 def _tick_ends(stamps: Floats, tick: float) -> Floats:
