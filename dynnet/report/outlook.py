@@ -30,7 +30,8 @@ _RULES = {
 _SKILLS = {
     "picking the top pairs": {"top_precision": 1},
     "ranking all pairs": {"average_precision": 1, "auc": 1},
-    "giving accurate chances": {"log_loss": -1, "calibration_error": -1},
+    "foreseeing what happened": {"log_loss": -1},
+    "giving chances that hold true": {"calibration_error": -1},
     "coming close to the values": {"rmse": -1},
 }
 _MEANINGS = {
