@@ -92,7 +92,8 @@ def _start_chain(
     tick: _Ticker,
     rng: np.random.Generator,
 ) -> Chain:
-    start = start_positions(model.panel, model.terms.n_dims, rng)
+    dispersing = rng if model.terms.switched_on else None
+    start = start_positions(model.panel, model.terms.n_dims, dispersing)
     chain = Chain(model, start_state(model.private_copy(), start, rng), rng)
     warm_up(chain, warmup, tick)
     return chain
