@@ -217,7 +217,7 @@ def run(data: Path | None, quick: bool) -> dict[str, pd.DataFrame]:
         )
     columns = ["data", "measure", "value", "goal", "sense", "best rival"]
     targets = pd.DataFrame(found, columns=columns)
-    targets["shaped the design"] = targets["data"].isin(SHAPING)
+    targets["shaped the design"] = targets["data"].isin([*SHAPING, "All weeks"])
     targets["measure"] = targets.pop("data") + ": " + targets["measure"]
     return {
         "real_events_steps": pd.DataFrame(steps),
