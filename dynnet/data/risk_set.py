@@ -51,6 +51,8 @@ class RiskSet:
     [('source', 7), ('source', 8), ('target', 7)]
     >>> shop.n_pairs, shop.find([7], "target").tolist()
     (2, [2])
+    >>> [end.tolist() for end in shop.ends(shop.keys([1], [2]))]
+    [[1], [2]]
     """
 
     nodes: pd.Index
@@ -96,6 +98,21 @@ class RiskSet:
             return np.asarray(np.not_equal(source, target))
         compare = np.less if self.directed else np.not_equal
         return np.asarray(compare(self.is_target[source], self.is_target[target]))
+
+    def keys(self, source: Any, target: Any) -> Ints:
+        """Return one number for each pair of codes; without direction, either way."""
+        if not self.directed:
+            source, target = np.minimum(source, target), np.maximum(source, target)
+        first, second = np.asarray(source, np.int64), np.asarray(target, np.int64)
+        return first * len(self.nodes) + second
+
+    def ends(self, keys: Ints) -> tuple[Ints, Ints]:
+        """Undo `keys`; of two modes without direction, the sources' side is first."""
+        source, target = np.divmod(keys, len(self.nodes))
+        if self.is_target is not None and not self.directed:
+            back = self.is_target[source]
+            return np.where(back, target, source), np.where(back, source, target)
+        return source, target
 
     def pairs(self) -> tuple[Ints, Ints]:
         """List the sources and the targets of all pairs, each pair once."""

@@ -211,10 +211,14 @@ class HawkesParameters:
         """Return mu for pairs of node numbers, before the schedule is applied."""
         return np.asarray(sum(table.weight(source, target) for table in self.tables))
 
+    @property
+    def risk_set(self) -> RiskSet:
+        """The pairs of node numbers that can occur."""
+        return RiskSet(pd.RangeIndex(self.n_nodes), self.directed, self.is_target)
+
     def allows(self, source: Ints, target: Ints) -> Bools:
         """Tell which pairs of node numbers can occur."""
-        nodes = pd.RangeIndex(self.n_nodes)
-        return RiskSet(nodes, self.directed, self.is_target).allows(source, target)
+        return self.risk_set.allows(source, target)
 
     def on_sides(self, is_target: Bools | None) -> Self:
         """Return the model for these two modes, with no baseline on other pairs."""
