@@ -2,9 +2,11 @@
 
 The first run of the demonstration starts from an empty numba cache.
 
-Each feature runs once on a small and a large simulated input, after a warm-up on a tiny
-one. Its memory is the peak of the process while it ran. Commands are timed in a new
-process, imports included.
+Each feature runs once, with its defaults, on a small and a large input, after a warm-up
+on a tiny one. Its memory is the peak of the process while it ran. Commands are timed in
+a new process, imports included. The small and the large events come from the paper's
+model. The chat comes from no model of ours: people in teams talk by day, and answer
+within minutes.
 """
 
 import contextlib
@@ -25,14 +27,38 @@ import dynnet as dn
 from benchmarks.measure import _status_mb, discard, in_subprocess, timed, timed_command
 
 COMMAND = Path(sys.executable).with_name("dynnet")
-# Nodes and duration of an event stream; nodes and waves of a panel.
-STREAMS = {"tiny": (20, 500), "small": (100, 1000), "large": (1000, 1500)}
+# Nodes, and duration or conversations, of an event stream; nodes and waves of a panel.
+STREAMS = {
+    "tiny": (20, 500),
+    "tiny chat": (100, 2000),
+    "small": (100, 1000),
+    "large": (1000, 1500),
+    "chat": (2000, 120_000),
+}
 PANELS = {"tiny": (8, 3), "small": (25, 4), "large": (60, 6)}
 
 Features = Iterator[tuple[str, Callable[[], Any]]]
 
 
+def chat(n_nodes: int, n_talks: int, days: int = 100, team: int = 50) -> dn.Events:
+    """Return conversations among teammates, with times in days."""
+    rng = np.random.default_rng(11)
+    first = (n_nodes * rng.random(n_talks) ** 2).astype(int)
+    second = first - first % team + (first + rng.geometric(0.2, n_talks)) % team
+    begin = rng.integers(days, size=n_talks) + rng.beta(8, 8, n_talks)
+    talk = np.repeat(
+        np.arange(n_talks), rng.geometric(0.4, n_talks) * (first != second)
+    )
+    waits = pd.Series(rng.lognormal(-6, 1, len(talk))).groupby(talk)
+    answers = waits.cumcount().to_numpy() % 2 == 1
+    source = np.where(answers, second[talk], first[talk])
+    target = np.where(answers, first[talk], second[talk])
+    return dn.Events(source, target, begin[talk] + waits.cumsum(), directed=True)
+
+
 def stream(size: str) -> dn.Events:
+    if size.endswith("chat"):
+        return chat(*STREAMS[size])
     n_nodes, duration = STREAMS[size]
     truth = dn.hawkes.paper_setting("I", n_nodes=n_nodes, n_communities=3, rng=11)
     return dn.hawkes.simulate(truth, duration, rng=11)
@@ -52,6 +78,7 @@ def draw(plot: Callable[..., Any], *arguments: Any) -> None:
 
 def keeping(model: Any, data: Any, folder: Path) -> Features:
     yield "summary", model.summary
+    yield "describe", model.describe
     yield "save", partial(model.save, folder / "fit.dynnet")
     yield "load", partial(dn.load, folder / "fit.dynnet")
     yield "write_report", partial(dn.write_report, model, data, folder / "report.html")
@@ -63,8 +90,11 @@ def event_features(size: str, folder: Path) -> Features:
     frame.to_csv(path, index=False)
     train, test = events.split(0.8 * end)
     model, (i, j) = dn.CommunityHawkes(), events.nodes[:2]
-    yield "read_events", partial(dn.read_events, path)
-    yield "Events.from_frame", partial(dn.Events.from_frame, frame)
+    yield "read_events", partial(dn.read_events, path, directed=events.directed)
+    yield (
+        "Events.from_frame",
+        partial(dn.Events.from_frame, frame, directed=events.directed),
+    )
     yield "to_frame", events.to_frame
     yield "split", partial(events.split, end / 2)
     yield "onsets", partial(events.onsets, 1)
@@ -77,6 +107,19 @@ def event_features(size: str, folder: Path) -> Features:
         "intensity",
         partial(model.intensity, events, i, j, np.linspace(0, end, 1000)),
     )
+    rows = np.linspace(0, len(events) - 1, 10_000).astype(int)
+    asked = events.nodes[events.source[rows]], events.nodes[events.target[rows]]
+    yield (
+        "partner_proba, 10,000",
+        partial(model.partner_proba, events, *asked, events.time[rows]),
+    )
+    yield "predict_counts", partial(model.predict_counts, train, horizon=end / 100)
+    yield "surprise", partial(model.surprise, test, history=train)
+    yield (
+        "backtest",
+        partial(dn.backtest, dn.CommunityHawkes(), events, horizon=end / 20),
+    )
+    yield "intervals", partial(model.intervals, train)
     future = partial(model.predict_proba, events, at=end, horizon=end / 100)
     yield "predict_proba", future
     yield "predict_proba, top 100", partial(future, top=100)
@@ -103,6 +146,12 @@ def panel_features(size: str, folder: Path) -> Features:
     yield "predict_proba", model.predict_proba
     yield "forecast", model.forecast
     yield "forecast, top 100", partial(model.forecast, top=100)
+    yield "forecast, 1,000 steps, top 10", partial(model.forecast, 1000, top=10)
+    yield "forecast_values", model.forecast_values
+    yield "groups", model.groups
+    yield "movers", model.movers
+    yield "backtest", partial(dn.backtest, model, waves)
+    yield "distribution_checks", model.distribution_checks
     yield "impute", model.impute
     yield "predictive_checks", model.predictive_checks
     yield "simulate", partial(model.simulate, rng=1)
@@ -116,12 +165,12 @@ def through_library(
 ) -> list[tuple[str, str, float, float]]:
     warnings.simplefilter("ignore")
     rows = []
-    for size in ["tiny", *sizes]:
+    for size in sizes:
         for name, work in features(size, folder):
             Path("/proc/self/clear_refs").write_text("5")  # forgets the earlier peak
             seconds = timed(partial(discard, work)).seconds
             rows.append((name, size, seconds, _status_mb("VmHWM")))
-    return [row for row in rows if row[1] != "tiny"]
+    return [row for row in rows if not row[1].startswith("tiny")]
 
 
 def through_command(arguments: list[str]) -> None:
@@ -133,20 +182,23 @@ def through_command(arguments: list[str]) -> None:
             raise RuntimeError(said.getvalue())
 
 
-def every_feature(folder: Path, sizes: list[str]) -> pd.DataFrame:
+def every_feature(folder: Path, quick: bool) -> pd.DataFrame:
     """Time each feature through the library, and each command."""
     rows = []
-    for data, features, command, stem in [
-        ("events", event_features, "communities", "events"),
-        ("panel", panel_features, "forecast", "ties"),
+    for data, features, known, command, stem in [
+        ("events", event_features, STREAMS, "communities", "events"),
+        ("panel", panel_features, PANELS, "forecast", "ties"),
     ]:
-        found = in_subprocess(through_library, features, sizes, folder).result
+        tiny = [size for size in known if size.startswith("tiny")]
+        sizes = ["small"] if quick else list(known)[len(tiny) :]
+        found = in_subprocess(through_library, features, tiny + sizes, folder).result
         for size in sizes:
             words = [
                 command,
                 f"{folder}/{stem}_{size}.csv",
                 "--out",
                 f"{folder}/{stem}",
+                *["--directed"] * (size == "chat"),
             ]
             whole = timed(partial(in_subprocess, through_command, words))
             name = f"dynnet {command} --out"
@@ -167,7 +219,7 @@ def run(data: Path | None, quick: bool) -> dict[str, pd.DataFrame]:
     """Measure start-up and every feature."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        features = every_feature(folder, ["small"] if quick else ["small", "large"])
+        features = every_feature(folder, quick)
         cache = {} if quick else {"NUMBA_CACHE_DIR": str(folder / "kernels")}
         demo = partial(timed_command, [COMMAND, "demo"], env=os.environ | cache)
         first, later = demo(), demo()
@@ -175,7 +227,7 @@ def run(data: Path | None, quick: bool) -> dict[str, pd.DataFrame]:
     targets = [
         ("import dynnet, seconds", importing, 0.5),
         ("dynnet --help, seconds", timed_command([COMMAND, "--help"], 5), 0.5),
-        ("dynnet demo, first run, seconds", first, 60),
+        ("dynnet demo, first run, seconds", first, 30),
         ("dynnet demo, later runs, seconds", later, 10),
     ]
     table = pd.DataFrame(targets, columns=["measure", "value", "goal"])
