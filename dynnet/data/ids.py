@@ -21,6 +21,7 @@ from ..core.limits import MAX_NODES, refuse_above
 
 Codes = NDArray[np.int32]
 _TEXT = pd.Index([""]).dtype
+_PIECE = 1 << 15
 
 # %% ../../nbs/data/ids.ipynb #eb9963f6
 class BadValue(ValueError):
@@ -184,27 +185,37 @@ def find_ids(nodes: pd.Index, ids: Any) -> Codes:
         codes[lost] = texts.get_indexer(wanted[lost].map(str))
     return codes
 
-# %% ../../nbs/data/ids.ipynb #25301fdb
-def _factorize(column: pd.Series, role: str) -> tuple[Any, pd.Index]:
-    """Return a key for each row, and the id of each key."""
-    if is_coded := isinstance(column.dtype, pd.CategoricalDtype):
-        keys, ids = column.array.codes, column.array.categories
-    else:
-        try:
-            keys, ids = column.factorize()
-        except TypeError as error:
-            raise ValueError(f"Each {role} must be one id, not a list.") from error
+# %% ../../nbs/data/ids.ipynb #f4d51894
+def _keys(column: pd.Series, role: str) -> tuple[Any, pd.Index]:
+    """Return a key for each row, and the id that each possible key stands for."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column.array.codes, column.array.categories
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iu":
+        keys = column.to_numpy()
+        if keys.min(initial=0) == 0 and (top := int(keys.max(initial=0))) < len(keys):
+            return keys, pd.Index(np.arange(top + 1, dtype=keys.dtype))
+    try:
+        return column.factorize()  # type: ignore[no-any-return]
+    except TypeError as error:
+        raise ValueError(f"Each {role} must be one id, not a list.") from error
+
+
+def _pieces(length: int) -> Iterator[slice]:
+    return (slice(begin, begin + _PIECE) for begin in range(0, length, _PIECE))
+
+
+def _factorize(column: pd.Series, role: str) -> tuple[Any, Any, pd.Index]:
+    """Return a key for each row, whether each key is used, and the used ones' ids."""
+    keys, ids = _keys(column, role)
     if keys.min(initial=0) < 0:
         raise BadValue(keys.argmin(), role, "the id is missing.")
-    if is_coded:
-        used = np.zeros(len(ids), bool)
-        used[keys] = True
-        if not used.all():
-            keys, ids = (used.cumsum() - 1)[keys], ids[used]
-    refuse_above(len(ids), MAX_NODES, "nodes")
-    return keys, ids
+    used = np.zeros(len(ids), bool)
+    for piece in _pieces(len(keys)):
+        used[keys[piece].astype(np.intp)] = True
+    refuse_above(used.sum(), MAX_NODES, "nodes")
+    return keys, used, ids if used.all() else ids[used]
 
-
+# %% ../../nbs/data/ids.ipynb #bcc6fe2c
 def _all_nodes(lists: Sequence[pd.Index]) -> pd.Index:
     lists = list({id(ids): ids for ids in lists if len(ids)}.values())  # often shared
     if len({ids.dtype for ids in lists}) != 1:  # appending would convert them
@@ -240,15 +251,18 @@ def encode_ids(
     """
     parts = [_factorize(as_column(ids, role), role) for role, ids in columns.items()]
     if nodes is None:
-        nodes = _all_nodes([ids for _, ids in parts])
+        nodes = _all_nodes([ids for *_, ids in parts])
     else:
         nodes = declare_nodes(nodes)
     encoded = []
-    for role, (keys, ids) in zip(columns, parts, strict=True):
-        codes = find_ids(nodes, ids)[keys]
-        if codes.min(initial=0) < 0:
-            stranger = ids.tolist()[keys[codes.argmin()]]
-            problem = f"{stranger!r} is not among the nodes."
-            raise BadValue(int(codes.argmin()), role, problem)
+    for role, (keys, used, ids) in zip(columns, parts, strict=True):
+        table, codes = np.zeros(len(used), np.int32), np.empty(len(keys), np.int32)
+        table[used] = find_ids(nodes, ids)
+        for piece in _pieces(len(keys)):
+            table.take(keys[piece], out=codes[piece], mode="clip")
+        if table.min(initial=0) < 0:
+            row = int(codes.argmin())
+            stranger = ids.tolist()[used[: keys[row]].sum()]
+            raise BadValue(row, role, f"{stranger!r} is not among the nodes.")
         encoded.append(codes)
     return encoded, nodes

@@ -14,7 +14,7 @@ def check_recursion(rng: np.random.Generator) -> tuple[float, float]:
     time = np.sort(rng.integers(30, size=60)).astype(float)
     direction, sums = rng.integers(2, size=60, dtype=np.int8), np.empty((4, 60))
     lag = np.r_[-1.0, np.diff(time)]
-    sum_the_past(lag, np.zeros(60, np.uint32), direction, np.array([0.4]), sums)
+    sum_the_past(lag, direction, np.full(60, 0.4), sums)
     lags = time[:, None] - time
     terms = np.exp(-0.4 * abs(lags)) * (lags > 0)
     same = direction[:, None] == direction

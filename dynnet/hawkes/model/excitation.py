@@ -3,7 +3,9 @@
 # %% auto #0
 __all__ = ['fading', 'sum_the_past', 'share_the_future']
 
-# %% ../../../nbs/hawkes/model/excitation.ipynb #66756710
+# %% ../../../nbs/hawkes/model/excitation.ipynb #64387645
+from typing import Any
+
 import numpy as np
 
 from ...core.compile import Floats, Ints, inlined, kernel
@@ -37,61 +39,52 @@ def fading(age: float) -> float:
     """Return what is left of an event whose age is so many mean delays."""
     return exp64(-min(max(age, 0.0), 300.0))
 
-# %% ../../../nbs/hawkes/model/excitation.ipynb #7c41c7b1
+# %% ../../../nbs/hawkes/model/excitation.ipynb #9febc321
 @kernel
-def sum_the_past(
-    lag: Floats, block: Ints, direction: Ints, decay: Floats, sums: Floats
-) -> None:
-    """Fill the rows of `sums` by :eq:`eq-excitation-recursion`.
+def sum_the_past(lag: Floats, direction: Ints, decay: Floats, sums: Floats) -> None:
+    """Fill the rows of `sums` by :eq:`eq-excitation-recursion`, with a decay an event.
 
     The rows are A and its lag-weighted form and, if there are four, the same for B.
 
     Examples
     --------
-    >>> sums, block = np.empty((2, 2)), np.zeros(2, np.uint32)
-    >>> sum_the_past(np.array([-1.0, 2]), block, np.zeros(2, "i1"), np.ones(1), sums)
+    >>> sums = np.empty((2, 2))
+    >>> sum_the_past(np.array([-1.0, 2]), np.zeros(2, "i1"), np.ones(2), sums)
     >>> sums[:, 1].round(4).tolist()
     [0.1353, 0.2707]
     """
     factor = np.empty(len(lag))
     for event in range(len(lag)):
-        factor[event] = decay[block[event]] * lag[event]
-    for event in range(len(lag)):
-        shrink = fading(factor[event])
+        shrink = fading(decay[event] * lag[event])
         factor[event] = shrink if lag[event] >= 0 else 0.0
     _recurse(lag, factor, direction, sums)
 
-# %% ../../../nbs/hawkes/model/excitation.ipynb #d46e5293
+# %% ../../../nbs/hawkes/model/excitation.ipynb #bc3f3c90
 @kernel
 def share_the_future(
-    time: Floats,
-    block: Ints,
-    stretch: Ints,
-    windows: Floats,
-    decay: Floats,
-    lost: Floats,
-    shares: Floats,
+    time: Floats, decay: Floats, ends: Floats, lost: Any, shares: Floats
 ) -> None:
     """Fill the two rows of `shares` by :eq:`eq-excitation-share`.
 
-    `stretch` is each event's row of `windows`, and `lost` stacks L and its slope.
+    `ends` are those of the observed stretches. `lost` holds a table of L and its slope,
+    and each event's block and stretch, which are its row and its column there.
 
     Examples
     --------
-    >>> zero, shares = np.zeros(1, np.uint32), np.empty((2, 1))
-    >>> window, lost = np.array([[0.0, 2.0]]), np.ones((2, 1, 1))
-    >>> share_the_future(np.zeros(1), zero, zero, window, np.ones(1), lost, shares)
+    >>> one, zero, shares = np.ones(1), np.zeros(1, np.uint32), np.empty((2, 1))
+    >>> share_the_future(one, one, 3 * one, (np.ones((2, 1, 1)), zero, zero), shares)
     >>> shares[:, 0].round(4).tolist()
     [0.1353, 0.2707]
     """
-    late, slope = shares[0], shares[1]
+    (table, block, stretch), late, slope = lost, shares[0], shares[1]
+    slope[:] = ends[0]
+    for event in range(len(time) if len(ends) > 1 else 0):
+        slope[event] = ends[stretch[event]]
     for event in range(len(time)):
-        slope[event] = windows[stretch[event], 1] - time[event]
-        late[event] = decay[block[event]] * slope[event]
-    for event in range(len(time)):
-        late[event] = fading(late[event])
-        slope[event] *= late[event]
-    for event in range(len(time) if len(windows) > 1 else 0):
+        left = slope[event] - time[event]
+        late[event] = fading(decay[event] * left)
+        slope[event] = left * late[event]
+    for event in range(len(time) if len(ends) > 1 else 0):
         where = block[event], stretch[event]
-        slope[event] = slope[event] * lost[0][where] - late[event] * lost[1][where]
-        late[event] *= lost[0][where]
+        slope[event] = slope[event] * table[0][where] - late[event] * table[1][where]
+        late[event] *= table[0][where]

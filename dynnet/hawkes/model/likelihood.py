@@ -32,60 +32,57 @@ def total_baseline(model: HawkesParameters) -> float:
     total = sum(table.by_group().sum() for table in model.tables)
     return float(total if model.directed else total / 2)
 
-# %% ../../../nbs/hawkes/model/likelihood.ipynb #cd10e12c
+# %% ../../../nbs/hawkes/model/likelihood.ipynb #3d348373
 @kernel
-def _describe_events(layout: Any, nodes: Any) -> Any:
-    first, second, offsets, time, direction = layout[:5]
+def _describe_slots(first: Ints, second: Ints, nodes: Any, roles: int) -> Any:
     labels, sending, receiving, additive = nodes
-    size, count = sending.shape[1], len(time)
-    pair_of, blocks = np.zeros(count, np.uint32), np.empty((2, count), np.uint32)
-    baseline, lag = np.empty(count), np.full(count, -1.0)
+    baseline = np.empty((len(first), roles))
+    block = np.empty(baseline.shape, np.uint32)
+    for back in range(roles):
+        source, target = (second, first) if back else (first, second)
+        for pair in range(len(first)):
+            i, j = np.uint32(source[pair]), np.uint32(target[pair])
+            sent, received = sending[i, labels[j]], receiving[j, labels[i]]
+            baseline[pair, back] = sent + received if additive else sent * received
+            block[pair, back] = labels[i] * sending.shape[1] + labels[j]
+    return baseline.reshape(-1), block.reshape(-1)
+
+# %% ../../../nbs/hawkes/model/likelihood.ipynb #10981918
+@kernel
+def _describe_events(layout: Any, nodes: Any, roles: int) -> Any:
+    first, second, offsets, time, direction, _ = layout
+    by_slot, count = _describe_slots(first, second, nodes, roles), len(time)
+    slot, block = np.zeros(count, np.uint32), np.empty(count, np.uint32)
+    baseline, lag, pair = np.empty(count), np.full(count, -1.0), np.uint32(0)
     for later in range(1, len(first)):
-        pair_of[np.uint64(offsets[later] - offsets[0])] = 1
+        slot[np.uint64(offsets[later] - offsets[0])] = 1
     for event in range(count - 1):
-        opens = np.float64(pair_of[event + 1])
+        opens = np.float64(slot[event + 1])
         lag[event + 1] = (time[event + 1] - time[event]) * (1 - opens) - opens
-    pair = np.uint32(0)
-    # Pairs end unpredictably, so arithmetic stands in for tests here.
     for event in range(count):
-        pair += pair_of[event]
-        pair_of[event] = pair
-        swap = direction[event] * (second[pair] - first[pair])
-        i, j = np.uint32(first[pair] + swap), np.uint32(second[pair] - swap)
-        a, b = np.uint32(labels[i]), np.uint32(labels[j])
-        sent, received = sending[i, b], receiving[j, a]
-        baseline[event] = sent + received if additive else sent * received
-        blocks[0, event], blocks[1, event] = a * size + b, b * size + a
-    return pair_of, blocks, baseline, lag
+        pair += slot[event]
+        own = slot[event] = np.uint32(roles * pair + direction[event])
+        baseline[event], block[event] = by_slot[0][own], by_slot[1][own]
+    return slot, block, baseline, lag
 
 # %% ../../../nbs/hawkes/model/likelihood.ipynb #b77f7a2e
 @kernel
 def _add_excitation(
     block: Ints, table: Floats, sums: Floats, intensity: Floats
 ) -> None:
-    for event in range(len(block)):
-        weighted = table[1, block[event]] * sums[0, event]
-        if len(sums) > 2:
-            weighted += table[2, block[event]] * sums[2, event]
-        intensity[event] += table[0, block[event]] * weighted
+    for role in range(len(sums) // 2):
+        for event in range(len(block)):
+            intensity[event] += table[1 + role, block[event]] * sums[2 * role, event]
 
 
 @kernel
-def _log_and_invert(intensity: Floats, logs: Floats) -> int:
-    impossible = 0
-    for event in range(len(logs)):
+def _log_and_invert(intensity: Floats) -> float:
+    total, impossible = 0.0, 0
+    for event in range(len(intensity)):
         impossible += intensity[event] <= 0
         value = max(intensity[event], 1e-300)
-        logs[event], intensity[event] = log64(value), 1 / value
-    return impossible
-
-
-@kernel
-def _total(values: Floats) -> float:
-    total = 0.0
-    for index in range(len(values)):
-        total += values[index]
-    return total
+        total, intensity[event] = total + log64(value), 1 / value
+    return -np.inf if impossible else total
 
 # %% ../../../nbs/hawkes/model/likelihood.ipynb #d501c491
 @kernel
@@ -102,40 +99,35 @@ def _add_by_block(
             totals[(*where, 4)] += sums[2, event] * inverse[event]
             totals[(*where, 5)] += sums[3, event] * inverse[event]
 
-# %% ../../../nbs/hawkes/model/likelihood.ipynb #cbbf0d9f
+# %% ../../../nbs/hawkes/model/likelihood.ipynb #8bd796b3
 @kernel
 def _run_chunk(
-    layout: Any,
-    nodes: Any,
-    windows: Floats,
-    level: Floats,
-    tables: Floats,
-    lost: Floats,
-    immigrants: Floats,
+    layout: Any, nodes: Any, kernels: Any, level: Floats, immigrants: Floats
 ) -> tuple[float, Floats, Floats]:
-    time, direction, stretch = layout[3:]
-    pair_of, blocks, chance, lag = _describe_events(layout, nodes)
-    count, block, scales = len(time), blocks[0], len(tables)
+    (time, direction, stretch), (tables, ends, lost) = layout[3:], kernels
+    count, scales, roles = len(time), len(tables), immigrants.shape[1]
+    slot, block, baseline, lag = _describe_events(layout, nodes, roles)
+    intensity, decay = baseline.copy(), np.empty((scales, count))
+    sums, shares = np.empty((scales, 2 * roles, count)), np.empty((2, count))
     for event in range(len(level)):
-        chance[event] *= level[event]
-    intensity, terms, shares = chance.copy(), np.empty(count), np.empty((2, count))
-    sums = np.empty((scales, 2 * immigrants.shape[1], count))
+        intensity[event] *= level[event]
     for s in range(scales):
-        sum_the_past(lag, block, direction, tables[s, 0], sums[s])
-        _add_excitation(block, tables[s], sums[s], intensity)
-    impossible, inverse = _log_and_invert(intensity, terms), intensity
-    totals = np.zeros((scales, 2, tables.shape[2], 6))
-    for s in range(scales):
-        share_the_future(time, block, stretch, windows, tables[s, 0], lost[s], shares)
         for event in range(count):
-            ratio = tables[s, 1, block[event]] + tables[s, 2, blocks[1, event]]
-            terms[event] -= ratio * (1 - shares[0, event])
+            decay[s, event] = tables[s, 0, block[event]]
+        sum_the_past(lag, direction, decay[s], sums[s])
+        _add_excitation(block, tables[s], sums[s], intensity)
+    value, inverse = _log_and_invert(intensity), intensity
+    totals, by_slot = np.zeros((scales, 2, tables.shape[2], 6)), immigrants.reshape(-1)
+    for s in range(scales):
+        share_the_future(time, decay[s], ends, (lost[s], block, stretch), shares)
+        for event in range(count):
+            value -= tables[s, 3, block[event]] * (1 - shares[0, event])
         if len(immigrants):
             _add_by_block(block, inverse, sums[s], shares, totals[s])
     for event in range(count if len(immigrants) else 0):
-        chance[event] *= inverse[event]
-        immigrants[pair_of[event], np.uint8(direction[event])] += chance[event]
-    return -np.inf if impossible else _total(terms), totals, chance
+        baseline[event] *= inverse[event]
+        by_slot[slot[event]] += baseline[event] * (level[event] if len(level) else 1.0)
+    return value, totals, baseline
 
 # %% ../../../nbs/hawkes/model/likelihood.ipynb #eb0ae712
 def network_sums(pairs: Pairs, decay: float) -> tuple[Floats, Floats]:
@@ -147,17 +139,16 @@ def network_sums(pairs: Pairs, decay: float) -> tuple[Floats, Floats]:
     >>> network_sums(pairs, 1.0)[0].round(4).tolist()
     [[0.0, 0.1353], [0.0, 0.2707]]
     """
-    (stream, place), rate = pairs.merged, np.array([decay], float)
-    block: Any = np.zeros(len(place), np.uint32)
-    lag = np.diff(stream.time, prepend=0)
-    sums, shares = np.empty((2, 2, len(place)))
-    lag[:1], lost = -1, np.array(lost_share(pairs.windows, rate))
-    sum_the_past(lag, block, stream.direction, rate, sums)
-    share_the_future(
-        stream.time, block, stream.stretch, pairs.windows, rate, lost, shares
+    time, decays = pairs.in_time[1], np.full(len(pairs.time), float(decay))
+    sums, shares = np.empty((2, 2, len(time)))
+    sum_the_past(
+        np.append(-1.0, np.diff(time))[: len(time)], pairs.direction, decays, sums
     )
+    table = np.array(lost_share(pairs.windows, np.array([decay], float)))
+    lost = table, np.zeros(len(time), np.uint32), pairs.stretch
+    share_the_future(pairs.time, decays, pairs.windows[:, 1].copy(), lost, shares)
     late, slope = shares.sum(axis=1)
-    return sums.take(place, axis=1), np.array([len(place) - late, slope])
+    return sums.take(pairs.rank, axis=1), np.array([len(time) - late, slope])
 
 # %% ../../../nbs/hawkes/model/likelihood.ipynb #550617b9
 @dataclass(frozen=True, eq=False)
@@ -196,19 +187,26 @@ class Attribution:
     cycle_counts: Floats
     spilled: Floats
 
+# %% ../../../nbs/hawkes/model/likelihood.ipynb #3a4d5ccf
+def _as_arrays(model: HawkesParameters, windows: Floats) -> tuple[Any, Any]:
+    """Return what `_run_chunk` needs of the nodes, and of the kernels."""
+    popular = (np.require(x, float, "CW") for x in (model.sending, model.receiving))
+    nodes = model.labels.astype(np.uint32), *popular, bool(model.additive)
+    children = model.branching + model.reciprocal.swapaxes(0, 1)
+    rows = [model.decay, model.jump, model.reciprocal * model.decay, children]
+    tables = np.array(rows, float).reshape(4, -1, model.n_timescales)
+    tables = tables.transpose(2, 0, 1).copy()
+    lost = np.stack(lost_share(windows, tables[:, 0]), axis=1)
+    return nodes, (tables, windows[:, 1].copy(), lost)
+
 # %% ../../../nbs/hawkes/model/likelihood.ipynb #030486a1
 def _run(
     pairs: Pairs, model: HawkesParameters, n_jobs: int | None, immigrants: Floats
 ) -> tuple[float, Floats, Floats, Floats]:
     speed = np.log(model.pace.at(pairs.time)).sum() if model.pace else 0.0
-    pairs = pairs.on(model.pace)
-    stacked = np.array([model.decay, model.branching, model.reciprocal], float)
-    tables = np.moveaxis(stacked, 3, 0).reshape(model.n_timescales, 3, -1).copy()
-    lost = np.stack(lost_share(pairs.windows, tables[:, 0]), axis=1)
-    popularities = model.sending, model.receiving
-    popular = (np.require(x, float, ["C", "W"]) for x in popularities)
-    nodes = (model.labels.astype(np.int32), *popular, bool(model.additive))
-    schedule, rate, stretch = model.schedule, total_baseline(model), pairs.stretch
+    pairs, schedule, rate = pairs.on(model.pace), model.schedule, total_baseline(model)
+    arrays, stretch = _as_arrays(model, pairs.windows), pairs.stretch
+    profile = np.asarray(schedule.profile if schedule else [], float)
     spill: Floats = np.zeros((2, 0))
     parents: Floats = np.zeros(2)
     if model.spillover:
@@ -219,35 +217,22 @@ def _run(
         stop_if_cancelled()
         offsets = pairs.offsets[chunk.start : chunk.stop + 1]
         span = slice(offsets[0], offsets[-1])
-        layout = pairs.first[chunk], pairs.second[chunk], offsets, pairs.time[span]
-        bins = schedule.bin_of(pairs.time[span]) if schedule else np.zeros(0, int)
-        profile = np.asarray(schedule.profile if schedule else [], float)
-        level = profile[bins]
+        events = pairs.time[span], pairs.direction[span], stretch[span]
+        layout = pairs.first[chunk], pairs.second[chunk], offsets, *events
+        bins = schedule.bin_of(events[0]) if schedule else np.zeros(0, int)
+        level, spilled = profile[bins], spill[:, span]
         if model.spillover:
-            level = (level if schedule else 1.0) + spill[0, span]
-        value, totals, chance = _run_chunk(
-            (*layout, pairs.direction[span], stretch[span]),
-            nodes,
-            pairs.windows,
-            level,
-            tables,
-            lost,
-            immigrants[chunk],
-        )
-        if not len(level):
-            return value, totals.sum(axis=1), 0 * profile, np.zeros(2)
-        chance /= level.clip(1e-300)
-        in_bins = np.bincount(bins, chance[: len(bins)], len(profile)) * profile
-        spilled = (spill[:, span] * (chance if model.spillover else 0)).sum(axis=1)
-        return value, totals.sum(axis=1), in_bins, spilled
+            level = (level if schedule else 1.0) + spilled[0]
+        value, totals, share = _run_chunk(layout, *arrays, level, immigrants[chunk])
+        in_bins = np.bincount(bins, share[: len(bins)], len(profile)) * profile
+        return value, totals, in_bins, (spilled * share[: spilled.shape[1]]).sum(axis=1)
 
     parts = map_chunks(run, pairs.chunks or [slice(0, 0)], n_jobs)
     value, totals, in_bins, spilled = (sum(x) for x in zip(*parts, strict=True))
-    value -= (
-        rate * total_exposure(pairs.windows, schedule) + model.spillover * parents[0]
-    )
-    sums = np.transpose(totals).reshape(6, *model.decay.shape)
-    return float(value + speed), sums, np.asarray(in_bins), np.append(spilled, parents)
+    value += speed - rate * total_exposure(pairs.windows, schedule)
+    value -= model.spillover * parents[0]
+    sums = np.sum(totals, axis=1).T.reshape(6, *model.decay.shape)
+    return float(value), sums, np.asarray(in_bins), np.append(spilled, parents)
 
 # %% ../../../nbs/hawkes/model/likelihood.ipynb #d21904ea
 def require_same_network(events: Events, model: HawkesParameters) -> None:

@@ -80,59 +80,40 @@ class Pairs:
 
     @cached_property
     def stretch(self) -> Ints:
-        """For each event, the row of `windows` in which it lies."""
-        if len(self.windows) == 1:
-            return np.zeros(len(self.time), np.uint32)
-        found = np.searchsorted(self.windows[1:, 0], self.time, "right")
-        return found.astype(np.uint32)
+        """For each event, the row of `windows` in which it lies; empty without gaps."""
+        time = self.time if len(self.windows) > 1 else []
+        return self.windows[1:, 0].searchsorted(time, "right").astype(np.uint32)
 
     @cached_property
-    def merged(self) -> tuple["Pairs", Ints]:
-        """All events as those of a single pair, and each event's place there."""
-        order = np.argsort(self.time, kind="stable")
-        place = np.empty_like(order)
-        place[order] = np.arange(len(order))
-        first, second = np.array([[0], [1]], np.int32)
-        events = np.array([0, len(order)]), self.time[order], 0 * self.direction
-        return Pairs(first, second, *events, self.windows, 2, False), place
+    def rank(self) -> Ints:
+        """For each event, its place in `in_time`."""
+        return self.time.argsort(kind="stable").argsort()
 
     @cached_property
     def in_time(self) -> tuple[Ints, Floats, Bools]:
         """By time: 2 * pair + direction, the time, and whether it opens its pair."""
-        order, opens = (
-            np.argsort(self.time, kind="stable"),
-            np.zeros(len(self.time), bool),
-        )
+        order = self.time.argsort(kind="stable")
+        opens = np.zeros(len(order), bool)
         opens[self.offsets[:-1]] = True
         slot = np.repeat(2 * np.arange(len(self.first), dtype=np.int32), self.counts)
         return (slot + self.direction)[order], self.time[order], opens[order]
 
     def select(self, chosen: Bools) -> "Pairs":
         """Return the chosen events alone; pairs left with none are dropped."""
-        offsets = np.r_[0, chosen.cumsum()][self.offsets]
-        seen = np.diff(offsets) > 0
-        return replace(
-            self,
-            first=self.first[seen],
-            second=self.second[seen],
-            offsets=offsets[np.r_[True, seen]],
-            time=self.time[chosen],
-            direction=self.direction[chosen],
-        )
+        rows = np.flatnonzero(chosen)
+        pair = self.offsets[1:].searchsorted(rows, "right")
+        offsets = np.append(np.flatnonzero(np.diff(pair, prepend=-1)), len(rows))
+        kept = pair[offsets[:-1]]
+        ends = {"first": self.first[kept], "second": self.second[kept]}
+        events = {"time": self.time[rows], "direction": self.direction[rows]}
+        return replace(self, offsets=offsets, **ends, **events)
 
     def on(self, pace: Cycle | None) -> "Pairs":
         """Return the same events on the steady clock of :eq:`eq-pace-clock`."""
         if not pace:
             return self
-        if pace not in self._paced:
-            time, windows = pace.integral(self.time), pace.integral(self.windows)
-            self._paced.clear()
-            self._paced[pace] = replace(self, time=time, windows=windows)
-        return self._paced[pace]
-
-    @cached_property
-    def _paced(self) -> dict[Cycle, "Pairs"]:
-        return {}
+        time, windows = pace.integral(self.time), pace.integral(self.windows)
+        return replace(self, time=time, windows=windows)
 
     def without_repeats(self) -> "Pairs":
         """Return one event for each pair, direction and time; self if none repeats."""
@@ -148,37 +129,16 @@ class Pairs:
         shape = (self.n_nodes, self.n_nodes)
         return sparse.csr_array((values.take(pair), partners, starts), shape=shape)
 
-# %% ../../../nbs/hawkes/model/pairs.ipynb #3f031fe7
+# %% ../../../nbs/hawkes/model/pairs.ipynb #92daf0ed
 @kernel
-def _number_pairs(source: Ints, target: Ints, node_bits: int, keys: Ints) -> None:
-    for event in range(len(keys)):
-        i, j = np.int64(source[event]), np.int64(target[event])
-        keys[event] = min(i, j) << node_bits | max(i, j)
-
-
-@kernel
-def _add_rows(
-    source: Ints, target: Ints, directed: bool, bits: int, keys: Ints
+def _pack(
+    ends: tuple[Ints, Ints], directed: bool, row: int, bits: tuple[int, int], keys: Ints
 ) -> None:
+    """Fill in the keys of the rows from `row` on; `bits` are a node's and the low."""
     for event in range(len(keys)):
-        backwards = directed & (source[event] > target[event])
-        keys[event] = keys[event] << bits | event << 1 | backwards
-
-
-@kernel
-def _fetch(keys: Ints, bits: int, times: Floats, into: Any) -> int:
-    """Fill in times, directions and where pairs open; count the events out of order."""
-    time, direction, opens = into
-    for event in range(len(keys)):
-        time[event] = times[np.uint64((keys[event] & (1 << bits) - 1) >> 1)]
-        direction[event] = keys[event] & 1
-    disordered = 0
-    for event in range(len(keys) - 1):
-        opens[event + 1] = keys[event + 1] >> bits != keys[event] >> bits
-        step = time[event + 1] - time[event]
-        swapped = (step == 0) & (direction[event + 1] < direction[event])
-        disordered += ((step < 0) | swapped) & (not opens[event + 1])
-    return disordered
+        i, j = np.int64(ends[0][event]), np.int64(ends[1][event])
+        pair = min(i, j) << bits[0] | max(i, j)
+        keys[event] = pair << bits[1] | (row + event) << 1 | directed & (i > j)
 
 
 def _sort(keys: Ints, n_jobs: int | None) -> None:
@@ -188,12 +148,32 @@ def _sort(keys: Ints, n_jobs: int | None) -> None:
         keys[part.start :].partition(part.stop - part.start)
     map_chunks(lambda part: keys[part].sort(), parts, n_jobs)
 
-# %% ../../../nbs/hawkes/model/pairs.ipynb #7017b4ad
+# %% ../../../nbs/hawkes/model/pairs.ipynb #ae32e9db
+def _sorted_keys(
+    events: Events, bits: tuple[int, int], n_jobs: int | None
+) -> tuple[Ints, Ints | None]:
+    """Return the keys and, if they number the pairs, the nodes of each number."""
+    keys, numbered = np.empty(len(events), np.int64), None
+
+    def pack(part: slice) -> None:
+        ends = events.source[part], events.target[part]
+        _pack(ends, bool(events.directed), part.start, bits, keys[part])
+
+    map_chunks(pack, even_slices(len(keys), 4 * _CHUNK_EVENTS), n_jobs)
+    if 2 * bits[0] + bits[1] > _KEY_BITS:
+        i, j = events.source, events.target
+        nodes = np.minimum(i, j).astype(np.int64) << bits[0] | np.maximum(i, j)
+        numbered, number = np.unique(nodes, return_inverse=True)
+        keys = number << bits[1] | keys & (1 << bits[1]) - 1
+    _sort(keys, n_jobs)
+    return keys, numbered
+
+# %% ../../../nbs/hawkes/model/pairs.ipynb #44b27fa7
 @kernel
-def _sort_within_pairs(offsets: Ints, time: Floats, direction: Ints) -> None:
-    for pair in range(len(offsets) - 1):
-        low, high = offsets[pair], offsets[pair + 1]
-        stride = 1
+def _sort_within_pairs(stops: Ints, begin: int, time: Floats, direction: Ints) -> None:
+    high = 0
+    for stop in stops:
+        low, high, stride = high, stop - begin, 1
         while 9 * stride < high - low:
             stride = 3 * stride + 1
         while stride:
@@ -207,6 +187,72 @@ def _sort_within_pairs(offsets: Ints, time: Floats, direction: Ints) -> None:
                     slot -= stride
                 time[slot], direction[slot] = moving
             stride //= 3
+
+# %% ../../../nbs/hawkes/model/pairs.ipynb #97791a53
+@kernel
+def _count_pairs(keys: Ints, bits: int) -> int:
+    count = 1
+    for event in range(len(keys) - 1):
+        count += keys[event + 1] >> bits != keys[event] >> bits
+    return count
+
+
+@kernel
+def _unpack(
+    keys: Ints, times: Floats, bits: tuple[int, int], begin: int, into: Any
+) -> None:
+    """Turn the keys of whole pairs, from the position `begin` on, into their times."""
+    first, second, stops, direction = into
+    time, pair, disordered = keys.view(np.float64), -1, False
+    last_nodes, last_time, last_back = -1, 0.0, 0
+    for event in range(len(keys)):
+        nodes, back = keys[event] >> bits[1], keys[event] & 1
+        now = times[np.uint64((keys[event] & (1 << bits[1]) - 1) >> 1)]
+        early = (now < last_time) | (now == last_time) & (back < last_back)
+        disordered |= early & (nodes == last_nodes)
+        pair += nodes != last_nodes
+        first[np.uint64(pair)] = nodes >> bits[0]
+        second[np.uint64(pair)] = nodes & (1 << bits[0]) - 1
+        stops[np.uint64(pair)] = begin + event + 1
+        time[event], direction[event] = now, back
+        last_nodes, last_time, last_back = nodes, now, back
+    if disordered:
+        _sort_within_pairs(stops, begin, time, direction)
+
+# %% ../../../nbs/hawkes/model/pairs.ipynb #13abe347
+def group_by_pair(events: Events, n_jobs: int | None = -1) -> Pairs:
+    """Sort events by pair and then by time.
+
+    Examples
+    --------
+    >>> events = Events([1, 0], [0, 1], [1.0, 2.0], directed=True)
+    >>> group_by_pair(events).direction.tolist()
+    [1, 0]
+    """
+    return events.derived("pairs", lambda: _group(events, n_jobs))
+
+
+def _group(events: Events, n_jobs: int | None) -> Pairs:
+    bits = events.n_nodes.bit_length(), len(events).bit_length() + 1
+    keys, numbered = _sorted_keys(events, bits, n_jobs)
+    cuts = keys.searchsorted(keys[:: 2 * _CHUNK_EVENTS] >> bits[1] << bits[1])
+    spans = [slice(*x) for x in pairwise(np.union1d(cuts, len(keys)).tolist())]
+    before = np.cumsum([0, *(_count_pairs(keys[span], bits[1]) for span in spans)])
+    first, second = np.empty((2, before[-1]), np.int32)
+    offsets, direction = np.zeros(before[-1] + 1, int), np.empty(len(keys), np.int8)
+
+    def unpack(k: int) -> None:
+        own, span = slice(before[k], before[k + 1]), spans[k]
+        into = first[own], second[own], offsets[1:][own], direction[span]
+        _unpack(keys[span], events.time, bits, span.start, into)
+
+    map_chunks(unpack, range(len(spans)), n_jobs)
+    if numbered is not None:
+        nodes = numbered[first.astype(np.int64) << bits[0] | second]
+        first[:], second[:] = np.divmod(nodes, 1 << bits[0])
+    windows = np.r_[events.start, events.gaps.ravel(), events.end].reshape(-1, 2)
+    layout = first, second, offsets, keys.view(float), direction, windows
+    return Pairs(*layout, events.n_nodes, bool(events.directed), n_jobs)
 
 # %% ../../../nbs/hawkes/model/pairs.ipynb #98009295
 @kernel
@@ -241,52 +287,6 @@ def _list_neighbours(pairs: Pairs) -> tuple[Ints, Ints, Ints]:
 
     map_chunks(enter, range(len(parts)), pairs.n_jobs)
     return starts, partners, numbers
-
-# %% ../../../nbs/hawkes/model/pairs.ipynb #13abe347
-def group_by_pair(events: Events, n_jobs: int | None = -1) -> Pairs:
-    """Sort events by pair and then by time.
-
-    Examples
-    --------
-    >>> events = Events([1, 0], [0, 1], [1.0, 2.0], directed=True)
-    >>> group_by_pair(events).direction.tolist()
-    [1, 0]
-    """
-    return events.derived("pairs", lambda: _group(events, n_jobs))
-
-
-def _group(events: Events, n_jobs: int | None) -> Pairs:
-    size, count, directed = events.n_nodes, len(events), bool(events.directed)
-    node_bits, bits = size.bit_length(), count.bit_length() + 1
-    keys, distinct = np.empty(count, np.int64), None
-    _number_pairs(events.source, events.target, node_bits, keys)
-    if 2 * node_bits + bits > _KEY_BITS:  # number only the pairs that occur
-        distinct, keys = np.unique(keys, return_inverse=True)
-    _add_rows(events.source, events.target, directed, bits, keys)
-    _sort(keys, n_jobs)
-    into = np.empty(count), np.empty(count, np.int8), np.ones(count + 1, bool)
-
-    def fetch(part: slice) -> int:
-        part = slice(max(part.start - 1, 0), part.stop)  # to compare across the cut
-        return _fetch(keys[part], bits, events.time, tuple(x[part] for x in into))
-
-    disordered = sum(map_chunks(fetch, even_slices(count, 4 * _CHUNK_EVENTS), n_jobs))
-    (time, direction, _), offsets = into, np.flatnonzero(into[2])
-    numbers = keys.take(offsets[:-1]) >> bits
-    numbers = numbers if distinct is None else distinct.take(numbers)
-    first = (numbers >> node_bits).astype(np.int32)
-    second = numbers.astype(np.int32) & (1 << node_bits) - 1
-    windows = np.r_[events.start, events.gaps.ravel(), events.end].reshape(-1, 2)
-    pairs = Pairs(
-        first, second, offsets, time, direction, windows, size, directed, n_jobs
-    )
-
-    def sort(chunk: slice) -> None:
-        _sort_within_pairs(offsets[chunk.start : chunk.stop + 1], time, direction)
-
-    if disordered:
-        map_chunks(sort, pairs.chunks, n_jobs)
-    return pairs
 
 # %% ../../../nbs/hawkes/model/pairs.ipynb #55c1fda1
 @kernel
