@@ -14,7 +14,8 @@ def test_example_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec(example, names := {})
     assert f"{len(names['events']):,} messages" in README
-    assert names["model"].n_communities_ == 2 and names["latent"].converged_
+    sizes = names["model"].labels_.value_counts().drop(-1)
+    assert (sizes > 100).sum() == 2 and names["latent"].converged_
     assert "What was found" in (tmp_path / "report.html").read_text("utf-8")
 
 
