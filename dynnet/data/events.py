@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..core.compile import Bools
+from ..core.compile import Bools, blank
 from ..core.errors import DataWarning
 from .clock import Clock
 from dynnet.data.columns import (
@@ -419,7 +419,7 @@ class Events:
     ) -> None:
         for column in (source, target, time):
             refuse_above(length_hint(column), MAX_EVENTS, "events")
-            refuse_memory(16 * length_hint(column), "the events")  # two codes, a time
+        refuse_memory(16 * length_hint(time), "the events")  # two codes and a time
         written = parse_times(time)
         source, target, risk_set = _encode(source, target, nodes, directed, two_mode)
         if not len(source) == len(target) == len(written):
@@ -431,8 +431,10 @@ class Events:
         _check_size(len(counted), int(loops), len(risk_set.nodes), declared)
         if loops:
             source, target, written = source[counted], target[counted], written[counted]
+        elif isinstance(written, np.ndarray):  # the caller's array might change later
+            written = np.positive(written, out=blank(len(written), written.dtype))
         else:
-            written = written.copy()  # the caller's array might change later
+            written = written.copy()
         known = written if len(written) else parse_times([start])
         clock = Clock.for_times(known, time_unit)
         time = written if written.dtype == float else clock.to_number(written)

@@ -16,6 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from ..core.compile import blank
 from ..core.errors import DataWarning
 from ..core.limits import MAX_NODES, refuse_above
 
@@ -256,7 +257,7 @@ def encode_ids(
         nodes = declare_nodes(nodes)
     encoded = []
     for role, (keys, used, ids) in zip(columns, parts, strict=True):
-        table, codes = np.zeros(len(used), np.int32), np.empty(len(keys), np.int32)
+        table, codes = np.zeros(len(used), np.int32), blank(len(keys), np.int32)
         table[used] = find_ids(nodes, ids)
         for piece in _pieces(len(keys)):
             table.take(keys[piece], out=codes[piece], mode="clip")

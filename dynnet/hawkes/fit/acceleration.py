@@ -84,15 +84,17 @@ def accelerate(
         moves = [*moves[-_MEMORY:], scale * step.move[watched]]
         ends = [*ends[-_MEMORY:], point]
         jump = _extrapolate(moves, ends).clip(-reach, reach)
-        jump *= 1 if step.along(jump) + size > 0 else -1
-        left = size * (1 if len(moves) > 4 else 30) + abs(step.along(jump))
+        ahead = step.along(jump)
+        jump = jump if ahead + size > 0 else -jump
+        left = size * (1 if len(moves) > 4 else 30) + abs(ahead)
         if left <= tolerance or count >= limit:
             return step.kept, count, left <= tolerance
         if len(moves) > 1:
-            trial, count = iterate(point + jump), count + 1
+            landing = point + jump
+            trial, count = iterate(landing), count + 1
             slack = (trial.along(trial.move) < size) * (1 + 10 * size**0.5)
             if trial.objective >= step.objective - slack:
-                point, reach = point + jump, min(2 * reach, 1.0)
+                point, reach = landing, min(2 * reach, 1.0)
             else:
                 moves, ends, trial, reach = moves[-1:], ends[-1:], None, reach / 4
         if trial is None:

@@ -131,12 +131,13 @@ class BaselineStrengths:
         """Return what an event is worth as independent evidence of a block's shares."""
         return float((1 + self.shares) / (max(tally.degrees.mean(), 1) + self.shares))
 
-# %% ../../../nbs/hawkes/fit/baselines.ipynb #b5a4a586
-def _divide(total: Floats, counts: Floats, shares: Floats, strength: float) -> Floats:
-    weights = counts + strength * shares
-    return np.asarray(
-        weights * (total / (weights @ np.ones(weights.shape[-1])))[..., None]
-    )
+# %% ../../../nbs/hawkes/fit/baselines.ipynb #857e08f7
+def _shrunk_degrees(tally: Tally, strengths: BaselineStrengths) -> Floats:
+    typical = tally.typical_degrees(strengths.degrees >= FIXED)
+    seen, mean = (x.sum(axis=1, keepdims=True) for x in (tally.degrees, typical))
+    total = shrunk_rates(seen, np.ones(1), mean, strengths.degrees)
+    by_role = tally.degrees + strengths.roles * typical / mean
+    return np.asarray(total * by_role / (seen + strengths.roles))
 
 
 def _balance(blocks: Floats, degrees: Floats) -> Floats:
@@ -158,21 +159,19 @@ def shrunk_popularity(
     >>> shrunk_popularity(tally, BaselineStrengths(1, 1, 1, 1), 1.0).round(2).ravel()
     array([5., 5., 5., 5.])
     """
-    typical, labels = tally.typical_degrees(strengths.degrees >= FIXED), tally.labels
-    mean = typical.sum(axis=1)
-    total = shrunk_rates(tally.degrees.sum(axis=1), np.ones(1), mean, strengths.degrees)
-    degrees = _divide(total, tally.degrees, typical / mean[:, None], strengths.roles)
-    shares = tally.shares(strengths.blocks).take(labels, axis=0)
-    counts = _divide(degrees, tally.counts, shares, strengths.shares)
-    blocks = _balance(
-        tally.smooth_blocks(strengths.blocks), tally.by_community(degrees)
-    )
+    degrees, labels = _shrunk_degrees(tally, strengths), tally.labels
+    blocks = tally.smooth_blocks(strengths.blocks)
+    blocks = _balance(blocks, tally.by_community(degrees))
     root = np.sqrt(blocks * (tally.blocks.sum() / blocks.sum() / exposure))
-    tables = []
-    for role, totals in enumerate([root, root.T][: counts.shape[1]]):
-        sums = community_totals(labels, counts[:, role]) + 1e-300
-        tables.append(counts[:, role] * (totals / sums).take(labels, axis=0))
-    return np.array(tables)
+    prior = strengths.shares * tally.shares(strengths.blocks).swapaxes(0, 1)
+    scale = degrees / (tally.degrees + strengths.shares)
+    tables = prior.take(labels, axis=1)
+    for role, table in enumerate(tables):
+        table += tally.counts[:, role]
+        table *= scale[:, [role]]
+        sums = community_totals(labels, table) + 1e-300
+        table *= ((root.T if role else root) / sums).take(labels, axis=0)
+    return np.asarray(tables)
 
 # %% ../../../nbs/hawkes/fit/baselines.ipynb #a3e9587b
 def additive_popularity(

@@ -15,7 +15,7 @@ from scipy import sparse
 
 from ...data.events import Events
 from .exposure import Cycle
-from ...core.compile import Bools, Floats, Ints, kernel
+from ...core.compile import Bools, Floats, Ints, blank, kernel
 from ...core.parallel import count_workers, even_slices, map_chunks
 
 _CHUNK_EVENTS = 1 << 15
@@ -153,7 +153,7 @@ def _sorted_keys(
     events: Events, bits: tuple[int, int], n_jobs: int | None
 ) -> tuple[Ints, Ints | None]:
     """Return the keys and, if they number the pairs, the nodes of each number."""
-    keys, numbered = np.empty(len(events), np.int64), None
+    keys, numbered = blank(len(events), np.int64), None
 
     def pack(part: slice) -> None:
         ends = events.source[part], events.target[part]
@@ -238,8 +238,9 @@ def _group(events: Events, n_jobs: int | None) -> Pairs:
     cuts = keys.searchsorted(keys[:: 2 * _CHUNK_EVENTS] >> bits[1] << bits[1])
     spans = [slice(*x) for x in pairwise(np.union1d(cuts, len(keys)).tolist())]
     before = np.cumsum([0, *(_count_pairs(keys[span], bits[1]) for span in spans)])
-    first, second = np.empty((2, before[-1]), np.int32)
-    offsets, direction = np.zeros(before[-1] + 1, int), np.empty(len(keys), np.int8)
+    first, second = blank(2 * before[-1], np.int32).reshape(2, -1)
+    offsets, direction = blank(before[-1] + 1, int), blank(len(keys), np.int8)
+    offsets[0] = 0
 
     def unpack(k: int) -> None:
         own, span = slice(before[k], before[k + 1]), spans[k]
@@ -280,7 +281,7 @@ def _list_neighbours(pairs: Pairs) -> tuple[Ints, Ints, Ints]:
     map_chunks(lambda k: _count(*ends[k], counts[k]), range(len(parts)), pairs.n_jobs)
     slots = np.ascontiguousarray(counts.T.cumsum().reshape(-1, len(parts)).T - counts)
     starts = np.append(slots[0], 2 * len(pairs.first)).astype(np.int32)
-    partners, numbers = np.empty((2, starts[-1]), np.int32)
+    partners, numbers = blank(2 * int(starts[-1]), np.int32).reshape(2, -1)
 
     def enter(k: int) -> None:
         _enter_pairs(*ends[k], parts[k].start, (partners, numbers), slots[k])

@@ -18,9 +18,8 @@ from ...data.events import Events
 from dynnet.hawkes.model.branching import (
     Budget,
     Rows,
+    edges_of,
     grow_families,
-    join_rows,
-    observed,
     offspring_table,
     refuse_events,
 )
@@ -29,7 +28,7 @@ from .history import History
 from .pairs import group_by_pair
 from .parameters import HawkesParameters, Seed
 from .terms import Parents, Traffic, pair_terms
-from .time_warp import steady_events
+from .time_warp import steady_times
 from ...core.compile import Floats, Ints, kernel
 from ...core.parallel import map_chunks
 
@@ -103,54 +102,44 @@ def _pick_pairs(
 
 
 def _immigrants(
-    runs: _Runs, number: int, window: Events, schedule: Any, rng: np.random.Generator
+    runs: _Runs, number: int, edges: Floats, schedule: Any, rng: np.random.Generator
 ) -> Rows:
     size = min(_CHUNK, runs.ends[-1] - number)
     source, target = np.empty((2, size), dtype=np.int32)
     run = int(np.searchsorted(runs.ends, number, side="right"))
     _pick_pairs(runs, run, number, rng.random(size), source, target)
-    time = rng.random(size)
-    time *= window.observed_time
-    time += window.start
-    if len(window.gaps):
-        skipped = np.append(0, np.diff(window.gaps).cumsum())
-        time += skipped[np.searchsorted(window.gaps[:, 0] - skipped[:-1], time)]
+    observed = np.diff(edges)[::2].cumsum()
+    time = rng.uniform(edges[0], edges[0] + observed[-1], size)
+    if len(observed) > 1:
+        skipped = np.append(0, np.diff(edges)[1::2].cumsum())
+        time += skipped[np.searchsorted(edges[0] + observed[:-1], time)]
     if schedule is None:
         return source, target, time
     kept = rng.uniform(0, schedule.profile.max(), size) < schedule.at(time)
     return source[kept], target[kept], time[kept]
 
-# %% ../../../nbs/hawkes/model/simulation.ipynb #106dfaca
+# %% ../../../nbs/hawkes/model/simulation.ipynb #aaf5b579
 def _empty_window(
-    model: HawkesParameters, duration: Any, history: Any, **given: Any
+    model: HawkesParameters, duration: float, history: Events | None, **given: Any
 ) -> Events:
-    settings: dict[str, Any] = {
-        "start": 0.0,
-        "nodes": range(model.n_nodes),
-        "clock": Clock(),
-        "gaps": (),
-    }
+    window: dict[str, Any] = {"start": 0.0, "nodes": range(model.n_nodes)}
     if history is not None:
-        settings |= {
-            "start": history.end,
-            "nodes": history.nodes,
-            "clock": history.clock,
-        }
-    window: dict[str, Any] = settings | {
-        k: v for k, v in given.items() if v is not None
-    }
+        _require_nodes(model, history.nodes)
+        if history.directed != model.directed:
+            raise ValueError("Only one of the history and the model is directed.")
+        window = {"start": history.end, "nodes": history.nodes, "clock": history.clock}
+    window |= {name: value for name, value in given.items() if value is not None}
     window["nodes"] = pd.Index(window["nodes"], tupleize_cols=False)
-    for nodes in (window["nodes"], settings["nodes"]):
-        if np.shape(nodes) != (model.n_nodes,):
-            raise ValueError(
-                f"The model has {model.n_nodes} nodes, not {np.size(nodes)}."
-            )
-    if history is not None and history.directed != model.directed:
-        raise ValueError("The history and the model must both be directed, or neither.")
+    _require_nodes(model, window["nodes"])
     end = window["start"] + duration
     if not window["start"] < end < np.inf:
         raise ValueError(f"The duration must be positive and finite, not {duration}.")
     return Events.from_codes([], [], [], directed=model.directed, end=end, **window)
+
+
+def _require_nodes(model: HawkesParameters, nodes: pd.Index) -> None:
+    if len(nodes) != model.n_nodes:
+        raise ValueError(f"The model has {model.n_nodes} nodes, not {len(nodes)}.")
 
 # %% ../../../nbs/hawkes/model/simulation.ipynb #156f8d96
 def _draw_by_families(
@@ -162,27 +151,28 @@ def _draw_by_families(
 ) -> Rows:
     """Draw between two readings of the history's clock, and return steady times."""
     model, start = history.model, history.clock.start
-    window, schedule = steady_events(model.pace, window), model.schedule
+    edges, schedule = steady_times(model.pace, edges_of(window)), model.schedule
     refuse_explosion(history, *span)
     peak = 1 if schedule is None else schedule.profile.max()
-    runs = _draw_runs(model, peak * window.observed_time, rng)
-    offspring = offspring_table(model, window.end - window.start)
+    runs = _draw_runs(model, peak * np.diff(edges)[::2].sum(), rng)
+    offspring = offspring_table(model, edges[-1] - edges[0])
     due = FirstChildren(history, pair_terms(model), *span).draw(1, rng)
-    time, _, owner, other = due[observed(start + due[:, 0], window)].T
+    time, _, owner, other = due[edges.searchsorted(start + due[:, 0]) % 2 == 1].T
     inherited = owner.astype(np.int32), other.astype(np.int32), start + time
 
     chunks: list[Any] = [lambda _: inherited]
     for number in range(0, runs.ends.max(initial=0), _CHUNK):
-        chunks.append(partial(_immigrants, runs, number, window, schedule))
+        chunks.append(partial(_immigrants, runs, number, edges, schedule))
     seeds = np.random.SeedSequence(rng.integers(2**63, size=2)).spawn(len(chunks))
     budget = Budget()
 
     def run_chunk(chunk: int) -> list[Rows]:
         stream = np.random.default_rng(seeds[chunk])
-        return grow_families(chunks[chunk](stream), offspring, window, budget, stream)
+        return grow_families(chunks[chunk](stream), offspring, edges, budget, stream)
 
     pieces = map_chunks(run_chunk, range(len(chunks)), n_jobs if len(chunks) > 2 else 1)
-    return join_rows(chain(*pieces))
+    source, target, time = map(np.concatenate, zip(*chain(*pieces), strict=True))
+    return source, target, time
 
 # %% ../../../nbs/hawkes/model/simulation.ipynb #010c73da
 @dataclass(frozen=True)
@@ -282,10 +272,9 @@ def simulate(
     window = _empty_window(
         model, duration, history, start=start, nodes=nodes, clock=clock, gaps=gaps
     )
-    past, model = (
-        (window, _on_its_course(model)) if history is None else (history, model)
-    )
-    source, target, time = _draw(model, window, past, generator, n_jobs)
+    if history is None:
+        history, model = window, _on_its_course(model)
+    source, target, time = _draw(model, window, history, generator, n_jobs)
     time.clip(window.start, window.end, out=time)  # the clocks round
     kept = ("nodes", "directed", "start", "end", "gaps", "clock")
     same = {name: getattr(window, name) for name in kept}
