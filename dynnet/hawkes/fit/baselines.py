@@ -112,20 +112,25 @@ class BaselineStrengths:
     shares: float
 
     @classmethod
+    def of_blocks(cls, tally: Tally, baseline: str) -> "BaselineStrengths":
+        """Estimate the two strengths on which the labels depend, and fix the others."""
+        blocks, shares = gamma_strength(tally.blocks, tally.prior_blocks), FIXED
+        if baseline == "popularity" and len(tally.sizes) > 1:
+            shares = share_strength(tally.counts, tally.shares(blocks)[tally.labels])
+        return cls(blocks, FIXED, FIXED, shares)
+
+    @classmethod
     def estimate(cls, tally: Tally, baseline: str) -> "BaselineStrengths":
         """Maximise each evidence, except where the baseline allows no variation."""
-        blocks = gamma_strength(tally.blocks, tally.prior_blocks)
+        found, roles = cls.of_blocks(tally, baseline), FIXED
         if baseline == "block":
-            return cls(blocks, FIXED, FIXED, FIXED)
+            return found
         typical = tally.typical_degrees(uniform=False)
         total = typical.sum(axis=1)
         degrees = gamma_strength(tally.degrees.sum(axis=1), total, least=0.002)
-        roles = shares = FIXED
         if typical.shape[1] > 1:
             roles = share_strength(tally.degrees, typical / total[:, None])
-        if baseline == "popularity" and len(tally.sizes) > 1:
-            shares = share_strength(tally.counts, tally.shares(blocks)[tally.labels])
-        return cls(blocks, degrees, roles, shares)
+        return cls(found.blocks, degrees, roles, found.shares)
 
     def worth(self, tally: Tally) -> float:
         """Return what an event is worth as independent evidence of a block's shares."""

@@ -6,11 +6,12 @@ __all__ = ['log_rising', 'weigh', 'Blocks']
 # %% ../../../nbs/hawkes/fit/blocks.ipynb #6cf31795
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 from scipy.optimize import minimize_scalar
-from scipy.special import entr, polygamma, xlogy
+from scipy.special import polygamma, xlogy
 
 from ...core.compile import Floats, Ints, inlined, kernel
 from ...core.parallel import even_slices, map_chunks
@@ -33,8 +34,8 @@ def log_rising(base: float, steps: float) -> float:
     >>> round(math.exp(log_rising(2.0, 3.0)), 1)  # 2 x 3 x 4
     24.0
     """
-    low, high = base + 3, base + steps + 3
-    moved = base * (base + 1) * (base + 2) / ((high - 3) * (high - 2) * (high - 1))
+    top, low, high = base + steps, base + 3, base + steps + 3
+    moved = base * (base + 1) * (base + 2) / (top * (top + 1) * (top + 2))
     series = (low - 0.5) * log64(high / low) + steps * (log64(high) - 1)
     return log64(moved) + series + (1 / high - 1 / low) / 12
 
@@ -90,19 +91,36 @@ def _fit_burst(blocks: "Blocks", sample: Floats) -> tuple[float, float]:
     burst = math.exp(minimize_scalar(loss, bounds=(-5, 3), options={"xatol": 0.01}).x)
     return burst, per_occasion * burst / math.expm1(burst)
 
-# %% ../../../nbs/hawkes/fit/blocks.ipynb #b26eb8d3
+# %% ../../../nbs/hawkes/fit/blocks.ipynb #7018966a
+def _popularities(blocks: "Blocks") -> Floats:
+    tally, priors = blocks.tally, blocks.guess
+    uniform = blocks.graph.baseline == "block"
+    degrees = tally.typical_degrees(uniform) if uniform else tally.degrees
+    table = (priors.shares * tally.shares(priors.blocks)).take(blocks.labels, axis=0)
+    table += tally.counts
+    table *= (degrees / (tally.degrees + priors.shares))[..., None]
+    table *= ((blocks.by_block(table) + 1e-12) ** -0.5).take(blocks.labels, axis=0)
+    return np.asarray(table)
+
+
 @kernel
-def _multiply(
-    ends: tuple[Ints, Ints], table: Floats, labels: Ints, rates: Floats
-) -> None:
-    roles = table.shape[1]
+def _multiply(first: Ints, second: Ints, table: Floats, labels: Ints) -> Floats:
+    rates, is_directed = np.empty(len(first)), table.shape[1] > 1
     for pair in range(len(rates)):
-        i, j, rate = ends[0][pair], ends[1][pair], 1e-12
-        for role in range(roles):
-            rate += table[i, role, labels[j]] * table[j, roles - 1 - role, labels[i]]
-        rates[pair] = rate
+        i, j = np.uint32(first[pair]), np.uint32(second[pair])
+        a, b = np.uint32(labels[i]), np.uint32(labels[j])
+        rates[pair] = 1e-12 + table[i, 0, b] * table[j, -1, a]
+        if is_directed:
+            rates[pair] += table[i, 1, b] * table[j, 0, a]
+    return rates
 
 
+def _rates(blocks: "Blocks", table: Floats, part: slice) -> Floats:
+    ends = blocks.graph.pairs.first[part], blocks.graph.pairs.second[part]
+    first, second = map(np.ascontiguousarray, ends)
+    return _multiply(first, second, table, blocks.labels)
+
+# %% ../../../nbs/hawkes/fit/blocks.ipynb #176561c0
 def _self_pairs(counts: Floats, labels: Ints) -> Floats:
     home = counts[np.arange(len(labels)), :, labels]
     loops, most = np.zeros(len(labels)), 3 * home.sum(axis=1)
@@ -121,7 +139,8 @@ def _dispersion(whole: "Blocks") -> float:
     squares = (sent @ sent) * (received @ received) - ((sent * received) ** 2).sum()
     observed = np.vdot(weights, weights) + squares * roles / 2
     for role, (i, j) in enumerate(ends):
-        observed -= 2 * sent @ np.bincount(i, weights[:, role] * received[j], len(sent))
+        matrix = sparse.coo_array((weights[:, role], (i, j)), (len(sent), len(sent)))
+        observed -= 2 * sent @ (matrix @ received)
     some = _sample(whole.graph)
     rates = np.sum([sent[i[some]] * received[j[some]] for i, j in ends], axis=0)
     burst, scale = _fit_burst(whole, rates)
@@ -129,6 +148,24 @@ def _dispersion(whole: "Blocks") -> float:
     doubt = mean - shape**2 * (polygamma(1, shape) - polygamma(1, shape + counts[some]))
     known = 1 - doubt[counts[some] > 1].sum() / mean.sum() / roles
     return max(float(observed / (known * weights.sum())), 1.0)
+
+# %% ../../../nbs/hawkes/fit/blocks.ipynb #8984a018
+def _em_step(blocks: "Blocks") -> tuple[Floats, float, bool]:
+    """Return new occasions, their `rest`, and whether they hardly changed."""
+    graph, table, dispersion = blocks.graph, _popularities(blocks), blocks.dispersion
+    burst, scale = _fit_burst(blocks, _rates(blocks, table, _sample(graph)))
+    occasions = np.empty(len(graph.counts))
+
+    def fill(part: slice) -> tuple[float, float, float]:
+        rates, new = scale * _rates(blocks, table, part), occasions[part]
+        rest = weigh(rates, graph.counts[part], burst, new)
+        new /= dispersion
+        return rest, abs(new - blocks.occasions[part]).sum(), new.sum()
+
+    sums = map_chunks(fill, even_slices(len(occasions), 1 << 15), graph.pairs.n_jobs)
+    rest, change, total = np.sum(sums, axis=0)
+    rest = rest / dispersion + total * math.log(dispersion)
+    return occasions, rest, change < 0.02 * total
 
 # %% ../../../nbs/hawkes/fit/blocks.ipynb #71eee982
 @dataclass(frozen=True, eq=False)
@@ -181,18 +218,23 @@ class Blocks:
 
     def reweighed(self) -> "Blocks":
         """Return the same labels, with the occasions that they imply."""
-        blocks, parts = self, even_slices(len(self.occasions), 1 << 15)
+        blocks = self
         for _ in range(6):
-            table, occasions = blocks._popularities(), np.empty(len(self.occasions))
-            burst, scale = _fit_burst(blocks, self._rates(table, _sample(self.graph)))
-            fill = partial(blocks._weigh, math.sqrt(scale) * table, burst, occasions)
-            sums = map_chunks(fill, parts, self.graph.pairs.n_jobs)
-            rest, change, total = np.sum(sums, axis=0)
-            rest = rest / self.dispersion + total * math.log(self.dispersion)
+            occasions, rest, settled = _em_step(blocks)
             blocks = replace(self, occasions=occasions, rest=rest, inherited=self.guess)
-            if change < 0.02 * total:
+            if settled:
                 break
         return blocks
+
+    def by_block(self, values: Floats) -> Floats:
+        """Sum an (N, roles, K) table over each block's nodes."""
+        totals = community_totals(self.labels, values.reshape(len(values), -1))
+        return totals[: self.size].reshape(-1, *values.shape[1:])
+
+    def by_role(self, table: Floats) -> Floats:
+        """Return a K x K table as each role sees it, with shape (K, roles, K)."""
+        views = [table, table.T][: self.graph.directions.shape[1]]
+        return np.ascontiguousarray(np.stack(views, axis=1))
 
     @cached_property
     def size(self) -> int:
@@ -224,7 +266,7 @@ class Blocks:
     @cached_property
     def priors(self) -> BaselineStrengths:
         """The strengths of the priors."""
-        return BaselineStrengths.estimate(self.tally, self.graph.baseline)
+        return BaselineStrengths.of_blocks(self.tally, self.graph.baseline)
 
     @property
     def guess(self) -> BaselineStrengths:
@@ -234,12 +276,12 @@ class Blocks:
     @cached_property
     def evidence(self) -> float:
         """The log-probability of the counts and the labels, up to a constant."""
-        loops, directions = self.loops, self.graph.directions
+        loops, roles = self.loops, self.graph.directions.shape[1]
         value = graph_evidence(self.tally, self.graph.baseline, self.priors) + self.rest
-        if directions.shape[1] > 1:  # an occasion has no one direction to be guessed
-            value += self.occasions @ entr(directions).sum(axis=1)
+        if roles > 1:  # an occasion has no one direction to be guessed
+            value += self.occasions @ self.graph.entropy
         unobserved = (xlogy(loops, loops) - loops).sum()
-        return float(value - directions.shape[1] / 2 * unobserved)
+        return float(value - roles / 2 * unobserved)
 
     @cached_property
     def _counted(self) -> tuple[Tally, Floats]:
@@ -247,30 +289,3 @@ class Blocks:
         counts = node_counts(pairs, self.weights, self.labels, self.size, pairs.n_jobs)
         loops = _self_pairs(counts, self.labels)
         return Tally.with_loops(counts, loops, self.labels), loops
-
-    def _popularities(self) -> Floats:
-        tally, strength = self.tally, self.guess.shares
-        uniform = self.graph.baseline == "block"
-        degrees = tally.typical_degrees(uniform) if uniform else tally.degrees
-        table = strength * tally.shares(self.guess.blocks)[self.labels] + tally.counts
-        table *= (degrees / (tally.degrees + strength))[..., None]
-        for popularity in table.swapaxes(0, 1):
-            totals = community_totals(self.labels, popularity)
-            popularity /= np.sqrt(totals + 1e-12)[self.labels]
-        return np.asarray(table)
-
-    def _rates(self, table: Floats, part: slice) -> Floats:
-        ends = self.graph.pairs.first[part], self.graph.pairs.second[part]
-        first, second = map(np.ascontiguousarray, ends)
-        rates = np.empty(len(first))
-        _multiply((first, second), table, self.labels, rates)
-        return rates
-
-    def _weigh(
-        self, table: Floats, burst: float, into: Floats, part: slice
-    ) -> tuple[float, float, float]:
-        """Fill in new occasions; return their `rest`, their change and their sum."""
-        rates, new = self._rates(table, part), into[part]
-        rest = weigh(rates, self.graph.counts[part], burst, new)
-        new /= self.dispersion
-        return rest, abs(new - self.occasions[part]).sum(), new.sum()

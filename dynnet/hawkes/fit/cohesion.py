@@ -16,6 +16,7 @@ from dynnet.hawkes.fit.search import (
     disjoint_mergers,
     merger_costs,
     merger_savings,
+    mergers,
     split,
 )
 from ..model.pairs import node_counts
@@ -25,14 +26,28 @@ KEPT_EVIDENCE = 0.8
 _RECUTS = 4
 _MANY_BLOCKS = 30
 
-# %% ../../../nbs/hawkes/fit/cohesion.ipynb #defb8320
+# %% ../../../nbs/hawkes/fit/cohesion.ipynb #1a031380
 def _ties(blocks: Blocks, labels: Ints) -> Floats:
-    ties = node_counts(blocks.graph.pairs, blocks.graph.ties, labels, labels.max() + 1)
-    return np.asarray(ties * (2 * blocks.occasions.sum() / ties.sum()))
+    """Return each node's ties with each group in each role, a row a node."""
+    graph = blocks.graph
+    scaled = graph.ties * (blocks.occasions.sum() / graph.damped.sum())
+    ties = node_counts(graph.pairs, scaled, labels, labels.max() + 1)
+    return ties.reshape(len(labels), -1)
+
+
+def _turn(table: Floats) -> Floats:
+    """Return the matrix that turns ties into affinities, given the groups' ties."""
+    rows, columns = np.sqrt(table.sum(axis=1)), np.sqrt(table.sum(axis=0) + 1e-12)
+    turn = polar(table / rows[:, None] / columns, "left")[0]
+    return np.asarray(turn.T * rows / columns[:, None])
+
+
+def _by_group(labels: Ints, ties: Floats) -> Floats:
+    return community_totals(labels, ties)[: labels.max() + 1]
 
 
 def affinities(blocks: Blocks, labels: Ints) -> Floats:
-    """Return each node's affinity with each group; a row adds up to the node's ties.
+    """Return the affinities between the groups; a row adds up to the group's ties.
 
     `blocks` gives the graph and the scale.
 
@@ -40,15 +55,11 @@ def affinities(blocks: Blocks, labels: Ints) -> Floats:
     --------
     >>> from dynnet.checks.hawkes.blocks import example_blocks
     >>> truth = example_blocks()
-    >>> (affinities(truth, truth.labels).argmax(axis=1) == truth.labels).all()
-    np.True_
+    >>> affinities(truth, truth.labels).argmax(axis=1).tolist()
+    [0, 1]
     """
-    ties = _ties(blocks, labels).reshape(len(labels), -1)
-    roots = np.sqrt(np.bincount(labels, ties.sum(axis=1)))
-    ties /= np.sqrt(ties.sum(axis=0) + 1e-12)
-    table = community_totals(labels, ties)[: len(roots)] / roots[:, None]
-    turn = polar(table, "left")[0]
-    return np.asarray(ties @ turn.T * roots)
+    table = _by_group(labels, _ties(blocks, labels))
+    return table @ _turn(table)
 
 # %% ../../../nbs/hawkes/fit/cohesion.ipynb #742d1695
 def _gain(share: Floats | float, by_chance: Floats | float) -> Floats:
@@ -57,7 +68,7 @@ def _gain(share: Floats | float, by_chance: Floats | float) -> Floats:
 
 
 def merger_gains(table: Floats) -> Floats:
-    """Return the change in :eq:`eq-groups-cohesion` for each merger a < b, row by row.
+    """Return the change in :eq:`eq-groups-cohesion` for each merger a < b.
 
     `table` holds the shares of the affinities between blocks.
 
@@ -66,7 +77,7 @@ def merger_gains(table: Floats) -> Floats:
     >>> merger_gains(np.eye(2) / 2).round(3).tolist()  # -log 2
     [-0.693]
     """
-    degree, (a, b) = table.sum(axis=1), np.triu_indices(len(table), 1)
+    degree, (a, b) = table.sum(axis=1), mergers(len(table))
     inside, by_chance = table.diagonal(), degree**2
     more, more_by_chance = 2 * table[a, b], 2 * degree[a] * degree[b]
     before = inside.sum(), by_chance.sum()
@@ -95,24 +106,28 @@ def join(table: Floats, members: Ints | Floats, size: int | None = None) -> Ints
             break
         most = min(len(table) // 8, len(table) - (size or 2)) if many else 1
         step, made = disjoint_mergers(len(table), -gains, 1, most)
-        member = np.eye(step.max() + 1)[step]
-        table, members = member.T @ table @ member, members @ member
+        table, members = (
+            _by_group(step, _by_group(step, table).T),
+            np.bincount(step, members),
+        )
         into, total = step[into], total + gains[made].sum()
         levels.append((total, into))
     return into if size else max(levels, key=lambda level: level[0])[1]
 
-# %% ../../../nbs/hawkes/fit/cohesion.ipynb #29c067d1
-def _scores(affinity: Floats, labels: Ints) -> Floats:
-    member, degree = np.eye(affinity.shape[1])[labels], affinity.sum(axis=1)[:, None]
-    totals, total = np.bincount(labels, degree[:, 0]), degree.sum()
-    inside, by_chance = (affinity * member).sum(), totals @ totals / total
+# %% ../../../nbs/hawkes/fit/cohesion.ipynb #a441dff0
+def _scores(ties: Floats, labels: Ints) -> Floats:
+    scores, own = ties @ _turn(_by_group(labels, ties)), (np.arange(len(ties)), labels)
+    degree, sizes = scores.sum(axis=1), np.bincount(labels)
+    totals, total = np.bincount(labels, degree), degree.sum()
+    inside, by_chance = scores[own].sum(), totals @ totals / total
     within = (inside + 1) / (by_chance + 1)
     between = (max(total - inside, 0) + 1) / (total - by_chance + 1)
-    expected = degree * (totals - member * degree) / total
-    fit = np.log(within / between) * affinity - (within - between) * expected
-    scores = fit + np.log(member.sum(axis=0) - member + 1)
+    cost = (within - between) * degree / total  # of each tie that a community has
+    scores *= np.log(within / between)
+    scores += np.c_[cost, np.ones(len(cost))] @ np.array([-totals, np.log(sizes + 1)])
+    scores[own] += cost * degree + np.log(sizes / (sizes + 1))[labels]
     best = scores.max(axis=1)
-    loyal = np.where(member, scores - best[:, None], -np.inf).argmax(axis=0)
+    loyal = np.lexsort((best - scores[own], labels))[sizes.cumsum() - sizes]
     scores[loyal, labels[loyal]] = best[loyal] + 1e-3
     return np.asarray(scores)
 
@@ -129,7 +144,7 @@ def at_home(blocks: Blocks, labels: Ints) -> Floats:
     np.True_
     """
     for _ in range(10):
-        scores = _scores(affinities(blocks, labels), labels)
+        scores = _scores(_ties(blocks, labels), labels)
         before, labels = labels, scores.argmax(axis=1)
         if np.sum(labels != before) <= len(labels) // 500:
             break
@@ -148,7 +163,7 @@ def without_loners(blocks: Blocks) -> Blocks:
     """
     members = 1 + blocks.graph.is_hub
     while (lone := np.bincount(blocks.labels, members) == 1).any() and blocks.size > 1:
-        a, b = np.triu_indices(blocks.size, 1)
+        a, b = mergers(blocks.size)
         costs = np.where(lone[a] | lone[b], merger_costs(blocks), np.inf)
         if np.isinf(costs[best := costs.argmin()]):
             break
@@ -173,19 +188,20 @@ def keeps_evidence(labels: Ints, rival: Blocks, whole: Blocks) -> bool:
 
 # %% ../../../nbs/hawkes/fit/cohesion.ipynb #ede3ae7e
 def _among_pieces(blocks: Blocks, labels: Ints, pieces: Ints) -> Floats:
-    table = community_totals(pieces, _ties(blocks, pieces).sum(axis=1))
-    member = np.zeros((len(table), labels.max() + 1))
+    size, ties = pieces.max() + 1, _by_group(pieces, _ties(blocks, pieces))
+    table, member = (
+        ties.reshape(size, -1, size).sum(axis=1),
+        np.zeros((size, labels.max() + 1)),
+    )
     member[pieces, labels] = 1
-    added = community_totals(labels, affinities(blocks, labels))
-    added -= member.T @ table @ member
+    added = affinities(blocks, labels) - member.T @ table @ member
     shares = member * table.sum(axis=1)[:, None]
     shares /= shares.sum(axis=0)
     return np.asarray((table + shares @ added @ shares.T).clip(0))
 
 
 def _joined(blocks: Blocks, labels: Ints, size: int | None) -> Ints:
-    table = community_totals(labels, affinities(blocks, labels)).clip(0)
-    return join(table, np.bincount(labels), size)[labels]
+    return join(affinities(blocks, labels).clip(0), np.bincount(labels), size)[labels]
 
 
 def _join_and_move(blocks: Blocks, labels: Ints, size: int | None) -> Floats:

@@ -13,7 +13,7 @@ from scipy.optimize import linear_sum_assignment
 
 from ...core.compile import Floats, Ints
 from .blocks import Blocks
-from .search import merger_costs
+from .search import merger_costs, mergers
 
 # %% ../../../nbs/hawkes/fit/consensus.ipynb #11705e4e
 def _overlap(labels: Ints, other: Ints) -> Ints:
@@ -131,13 +131,13 @@ def tree_levels(labels: Ints, finest: Blocks) -> Ints:
     from scipy.cluster.hierarchy import linkage
 
     leaves = finest.relabelled(_leaves(labels, finest))
-    levels, (a, b) = [np.arange(leaves.size)], np.triu_indices(leaves.size, 1)
+    levels, (a, b) = [np.arange(leaves.size)], mergers(leaves.size)
     community = _overlap(leaves.labels, labels).argmax(axis=1)
     distance = np.log1p(np.minimum(merger_costs(leaves), 1e9))
     distance += 100.0 * (community[a] != community[b])
     distance += 100.0 * (leaves.sides[a] != leaves.sides[b])
-    mergers = linkage(distance, "average")[:, :2] if leaves.size > 1 else []
-    for step, pair in enumerate(mergers[: leaves.size - 1 - leaves.sides.max()]):
+    steps = linkage(distance, "average")[:, :2] if leaves.size > 1 else []
+    for step, pair in enumerate(steps[: leaves.size - 1 - leaves.sides.max()]):
         merged = np.isin(levels[-1], pair)
         levels.append(np.where(merged, leaves.size + step, levels[-1]))
     numbered = [np.unique(level, return_inverse=True)[1] for level in levels[::-1]]

@@ -43,7 +43,7 @@ def graph_evidence(
     >>> graph_evidence(split, "popularity") > graph_evidence(whole, "popularity")
     True
     """
-    strengths = strengths or BaselineStrengths.estimate(tally, baseline)
+    strengths = strengths or BaselineStrengths.of_blocks(tally, baseline)
     size, worth = len(tally.sizes), strengths.worth(tally)
     directed = tally.counts.shape[1] > 1
     weight = worth * (1 if directed else np.tri(size) - np.eye(size) / 2)

@@ -10,26 +10,22 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from ...core.compile import Floats, Ints, kernel
+from ...core.compile import Bools, Floats, Ints, borrowing, kernel
 from ...core.parallel import stop_if_cancelled
 from ...core.vector_math import log32, log64
 from .blocks import Blocks, log_rising
-from ..model.parameters import community_totals
 
 _IMPOSSIBLE = -1e30  # the score of a block that was not considered
 _SHORTLIST = 5
 _SURE = 12.0  # a lead in score that later moves will hardly undo
 _DRAWS = 20
 
-# %% ../../../nbs/hawkes/fit/labels.ipynb #b5afc20b
-class _Lists(NamedTuple):
-    starts: Ints
-    partners: Ints
-    weights: Floats  # the occasions: entry, role
-    loops: Floats
-
-
+# %% ../../../nbs/hawkes/fit/labels.ipynb #3964ed63
 class _State(NamedTuple):
+    starts: Ints  # where each node's partners begin
+    partners: Ints
+    occasions: Floats  # w: role, partner
+    loops: Floats
     labels: Ints
     sides: Ints
     sizes: Floats
@@ -43,108 +39,105 @@ class _State(NamedTuple):
     reach: Floats  # v M summed by block
     strength: float
     uniform: bool
-    own_reach: Floats  # room for one node's part of `reach`
-    buffer: Floats  # room for one node's logarithms
+    doubtful: Bools  # whether a second block came close, at the node's last visit
 
-
+# %% ../../../nbs/hawkes/fit/labels.ipynb #a6bceb96
 @kernel
-def _gather(pair: Ints, by_pair: Floats, lists: _Lists) -> None:
+def _by_partner(starts: Ints, partners: Ints, pair: Ints, by_pair: Floats) -> Floats:
     roles = by_pair.shape[1]
-    for node in range(len(lists.starts) - 1):
-        for entry in range(lists.starts[node], lists.starts[node + 1]):
-            for role in range(roles):
-                seen_as = role if node < lists.partners[entry] else roles - 1 - role
-                lists.weights[entry, role] = by_pair[pair[entry], seen_as]
-
-
-def _list_partners(blocks: Blocks) -> _Lists:
-    (starts, partners, pair), by_pair = blocks.graph.pairs.neighbours, blocks.weights
-    weights = np.empty((len(pair), by_pair.shape[1]))
-    lists = _Lists(starts, partners, weights, blocks.loops)
-    _gather(pair, by_pair, lists)
-    return lists
+    occasions = np.empty((roles, len(pair)))
+    for role in range(roles):
+        for node in range(len(starts) - 1):
+            for entry in range(np.uint32(starts[node]), np.uint32(starts[node + 1])):
+                seen_as = role if node < partners[entry] else roles - 1 - role
+                occasions[role, entry] = by_pair[np.uint32(pair[entry]), seen_as]
+    return occasions
 
 
 def _prepare(blocks: Blocks) -> _State:
-    tally, priors, labels = blocks.tally, blocks.guess, blocks.labels
-    roles, smooth = tally.counts.shape[1], tally.smooth_blocks(priors.blocks)
-    by_role, damping = (
-        np.stack([table, table.T][:roles], axis=1).copy()
-        for table in (smooth, smooth / (tally.blocks + priors.blocks))
-    )
+    tally, priors = blocks.tally, blocks.guess
+    starts, partners, pair = blocks.graph.pairs.neighbours
+    smooth = tally.smooth_blocks(priors.blocks)
+    by_role = blocks.by_role(smooth)
     totals = by_role.sum(axis=2)
     weight = (tally.degrees + 1e-6) / (1 + tally.degrees / priors.shares)
-    weighted = (weight[..., None] * tally.counts).swapaxes(0, 1)
-    longest = np.diff(blocks.graph.pairs.neighbours[0]).max()
     return _State(
-        labels=labels.copy(),
+        starts=starts,
+        partners=partners,
+        occasions=_by_partner(starts, partners, pair, blocks.weights),
+        loops=blocks.loops,
+        labels=blocks.labels.copy(),
         sides=blocks.sides,
         sizes=1.0 * tally.sizes,
         counts=tally.counts.copy(),
         blocks=by_role,
-        damping=damping,
+        damping=blocks.by_role(smooth / (tally.blocks + priors.blocks)),
         totals=totals,
         affinity=np.log(by_role / totals.T[::-1]),
         weight=weight,
         weights=tally.by_community(weight),
-        reach=np.stack([community_totals(labels, x) for x in weighted], axis=1),
+        reach=blocks.by_block(weight[..., None] * tally.counts),
         strength=priors.shares,
         uniform=blocks.graph.baseline == "block",
-        own_reach=np.zeros(blocks.size),
-        buffer=np.empty((_SHORTLIST, longest), np.float32),
+        doubtful=np.zeros(len(weight), bool),
     )
 
-# %% ../../../nbs/hawkes/fit/labels.ipynb #270bb498
-@kernel
-def _shift(node: int, sign: float, loops: float, state: _State) -> None:
-    counts, weight, own = state.counts, state.weight, state.labels[node]
-    roles = counts.shape[1]
+# %% ../../../nbs/hawkes/fit/labels.ipynb #0f1ce4f8
+@borrowing
+def _list_met(node: int, state: _State, met: Ints) -> int:
+    counts, length = state.counts[node], 0
+    for b in range(len(met)):
+        met[length] = b
+        length += (counts[0, b] + counts[-1, b] > 1e-9) | (b == state.labels[node])
+    return length
+
+
+@borrowing
+def _shift(node: int, sign: float, met: Ints, state: _State) -> None:
+    counts, own, loops = state.counts[node], state.labels[node], state.loops[node]
     state.sizes[own] += sign
-    for role in range(roles):
-        back = roles - 1 - role
-        counts[node, role, own] += max(sign, 0.0) * loops
-        for b in range(counts.shape[2]):
-            count, damping = sign * counts[node, role, b], state.damping[own, role, b]
-            if count == 0:
-                continue
-            state.reach[own, role, b] += weight[node, role] * count
+    for role in range(len(counts)):
+        back, weight = len(counts) - 1 - role, state.weight[node, role]
+        counts[role, own] += max(sign, 0.0) * loops
+        for b in met:
+            count, damping = sign * counts[role, b], state.damping[own, role, b]
+            state.reach[own, role, b] += weight * count
             state.blocks[own, role, b] += damping * count
             state.totals[own, role] += damping * count
             count -= sign * (b == own) * loops
             state.blocks[b, back, own] += damping * count
             state.totals[b, back] += damping * count
-        counts[node, role, own] += min(sign, 0.0) * loops
-        state.weights[own, role] += sign * weight[node, role]
+        counts[role, own] += min(sign, 0.0) * loops
+        state.weights[own, role] += sign * weight
 
-
-@kernel
-def _tell_partners(node: int, new: int, lists: _Lists, state: _State) -> None:
-    old, roles = state.labels[node], lists.weights.shape[1]
-    for entry in range(lists.starts[node], lists.starts[node + 1]):
-        other = lists.partners[entry]
+# %% ../../../nbs/hawkes/fit/labels.ipynb #c4344e61
+@borrowing
+def _move(node: int, new: int, state: _State) -> None:
+    old, roles = state.labels[node], len(state.occasions)
+    for entry in range(state.starts[node], state.starts[node + 1]):
+        other = state.partners[entry]
         for role in range(roles):
-            back, amount = roles - 1 - role, lists.weights[entry, role]
+            back, amount = roles - 1 - role, state.occasions[role, entry]
             state.counts[other, back, old] -= amount
             state.counts[other, back, new] += amount
             amount *= state.weight[other, back]
             state.reach[state.labels[other], back, old] -= amount
             state.reach[state.labels[other], back, new] += amount
+    state.labels[node] = new
 
-# %% ../../../nbs/hawkes/fit/labels.ipynb #84b9dab0
-@kernel
-def _shortlist(node: int, state: _State, rough: Floats, listed: Ints) -> int:
-    own, roles, size = state.labels[node], state.counts.shape[1], len(rough)
+# %% ../../../nbs/hawkes/fit/labels.ipynb #677675ff
+@borrowing
+def _shortlist(node: int, met: Ints, state: _State, rough: Floats, listed: Ints) -> int:
+    counts, own = state.counts[node], state.labels[node]
     rough[:] = 0
-    for role in range(roles):
-        for b in range(size):
-            count = state.counts[node, role, b]
-            for a in range(size if count > 1e-9 else 0):
-                rough[a] += count * state.affinity[b, roles - 1 - role, a]
-    listed[0], length = own, 1
-    for a in range(size):
-        if a == own or state.sides[a] != state.sides[own]:
-            continue
-        if length == _SHORTLIST and rough[a] <= rough[listed[length - 1]]:
+    for role in range(len(counts)):
+        for b in met:
+            count, affinity = counts[role, b], state.affinity[b, len(counts) - 1 - role]
+            for a in range(len(rough) if count > 1e-9 else 0):
+                rough[a] += count * affinity[a]
+    listed[0], length, least = own, 1, -np.inf
+    for a in range(len(rough)):
+        if rough[a] <= least or a == own or state.sides[a] != state.sides[own]:
             continue
         length = min(length + 1, _SHORTLIST)
         place = length - 1
@@ -152,103 +145,137 @@ def _shortlist(node: int, state: _State, rough: Floats, listed: Ints) -> int:
             listed[place] = listed[place - 1]
             place -= 1
         listed[place] = a
+        least = rough[listed[-1]] if length == _SHORTLIST else least
     return length
 
-# %% ../../../nbs/hawkes/fit/labels.ipynb #753dea1b
-@kernel
-def _score_partners(
-    node: int, role: int, listed: Ints, lists: _Lists, state: _State, scores: Floats
+# %% ../../../nbs/hawkes/fit/labels.ipynb #03ffe488
+class _Work(NamedTuple):
+    scores: Floats  # one for each listed block
+    own_reach: Floats  # the node's own part of `reach`
+    appeal: Floats  # in single precision
+    cells: Floats  # rows for kappa pi, M and the denominator
+
+
+@borrowing
+def _add_partners(
+    node: int, role: int, listed: Ints, state: _State, work: _Work
 ) -> None:
-    back, low = lists.weights.shape[1] - 1 - role, lists.starts[node]
-    degree, inverse = lists.starts[node + 1] - low, 1 / state.strength
-    buffer, counts, blocks = state.buffer, state.counts, state.blocks
-    state.own_reach[:] = 0
+    entries, back = (
+        slice(state.starts[node], state.starts[node + 1]),
+        len(state.occasions) - 1 - role,
+    )
+    partners, amounts = state.partners[entries], state.occasions[role, entries]
+    degree, inverse = len(partners), 1 / state.strength
+    work.own_reach[:] = 0
     for k in range(degree):
-        other, amount = np.uint32(lists.partners[low + k]), lists.weights[low + k, role]
+        other, amount = np.uint32(partners[k]), amounts[k]
         b = np.uint32(state.labels[other])
-        state.own_reach[b] += state.weight[other, back] * amount
+        work.own_reach[b] += state.weight[other, back] * amount
         per_total = 1 / state.totals[b, back]
         for place in range(len(listed)):
             a = np.uint32(listed[place])
-            count = max(counts[other, back, a] - (place == 0) * amount, 0.0)
-            appeal = blocks[b, back, a] * per_total + count * inverse
-            buffer[place, k] = max(appeal, 1e-30)
+            count = max(state.counts[other, back, a] - (place == 0) * amount, 0.0)
+            appeal = state.blocks[b, back, a] * per_total + count * inverse
+            work.appeal[np.uint32(place * degree + k)] = max(appeal, 1e-30)
+    for cell in range(len(listed) * degree):
+        work.appeal[cell] = log32(work.appeal[cell])
     for place in range(len(listed)):
-        row, total = buffer[place], 0.0
+        logarithms, total = work.appeal[place * degree :], 0.0
         for k in range(degree):
-            row[k] = log32(row[k])
-        for k in range(degree):
-            total += lists.weights[low + k, role] * row[k]
-        scores[listed[place]] += total
+            total += amounts[k] * logarithms[k]
+        work.scores[place] += total
 
-
-@kernel
-def _score(
-    node: int, listed: Ints, lists: _Lists, state: _State, scores: Floats
+# %% ../../../nbs/hawkes/fit/labels.ipynb #e34ffd79
+@borrowing
+def _add_blocks(
+    node: int, role: int, lists: tuple[Ints, Ints], state: _State, work: _Work
 ) -> None:
+    (met, listed), counts = lists, state.counts[node, role]
     blocks, totals, strength = state.blocks, state.totals, state.strength
-    roles, loops = blocks.shape[1], lists.loops[node]
-    scores[:] = _IMPOSSIBLE
-    for a in listed:
-        scores[a] = log64(state.sizes[a] + 1)
-    for role in range(roles):
-        back, degree = roles - 1 - role, loops
-        _score_partners(node, role, listed, lists, state, scores)
-        for b in range(len(scores)):
-            count = state.counts[node, role, b]
-            degree += count
-            for a in listed[: len(listed) if count > 1e-9 else 0]:
-                block = max(blocks[b, back, a], 1e-12)
-                reach = state.reach[b, back, a] - (a == listed[0]) * state.own_reach[b]
-                room = block / totals[b, back] * state.weights[b, back]
-                room += max(reach, 0.0) / strength
-                scores[a] += log_rising(strength * block / totals[a, role], count)
-                scores[a] -= count * log64(max(room, 1e-300))
-        for a in listed:
-            at_home = strength * max(blocks[a, role, a], 1e-12) / totals[a, role]
-            at_home += max(state.counts[node, role, a], 0.0)
-            scores[a] += log_rising(at_home, loops)
+    prior, steps, room = work.cells[0], work.cells[1], work.cells[2]
+    back, filled, degree = len(state.occasions) - 1 - role, 0, state.loops[node]
+    for b in met:
+        degree += counts[b]
+        for a in listed[: len(listed) if counts[b] > 1e-9 else 0]:
+            block = max(blocks[b, back, a], 1e-12)
+            reach = state.reach[b, back, a] - (a == listed[0]) * work.own_reach[b]
+            shared = block / totals[b, back] * state.weights[b, back]
+            room[filled] = max(shared + max(reach, 0.0) / strength, 1e-300)
+            prior[filled], steps[filled] = strength * block / totals[a, role], counts[b]
+            filled += 1
+    for place, a in enumerate(listed):
+        at_home = strength * max(blocks[a, role, a], 1e-12) / totals[a, role]
+        prior[filled] = at_home + max(counts[a], 0.0)
+        steps[filled], room[filled] = state.loops[node], 1.0
+        filled += 1
+        if state.uniform:
             mean = totals[a, role] / (state.sizes[a] + 1e-3)
-            scores[a] += state.uniform * (degree * log64(mean) - mean)
+            work.scores[place] += degree * log64(mean) - mean
+    for k in range(filled):
+        prior[k] = log_rising(prior[k], steps[k]) - steps[k] * log64(room[k])
+    for place in range(len(listed)):
+        for k in range(place, filled, len(listed)):
+            work.scores[place] += prior[k]
 
-# %% ../../../nbs/hawkes/fit/labels.ipynb #14f8401c
+# %% ../../../nbs/hawkes/fit/labels.ipynb #636bf3fa
+@borrowing
+def _choose(
+    node: int, lists: tuple[Ints, Ints], luck: Floats, state: _State, work: _Work
+) -> int:
+    listed, scores = lists[1], work.scores
+    for place, a in enumerate(listed):
+        scores[place] = log64(state.sizes[a] + 1)
+    for role in range(len(state.occasions)):
+        _add_partners(node, role, listed, state, work)
+        _add_blocks(node, role, lists, state, work)
+    best, close = 0, 0
+    for place in range(len(listed)):
+        if scores[place] + luck[place] > scores[best] + luck[best] + 1e-3:
+            best = place
+    for place in range(len(listed)):
+        close += scores[place] > scores[best] - _SURE
+    state.doubtful[node] = close > 1
+    return listed[best]  # type: ignore[no-any-return]
+
+
 @kernel
 def _visit(
-    order: Ints, luck: Floats, lists: _Lists, state: _State, scores: Floats
+    order: Ints, luck: Floats, state: _State, work: _Work, scores: Floats
 ) -> int:
-    moves, take_out, put_back = 0, np.float64(-1), np.float64(1)
-    rough, room = np.empty(len(state.sizes)), np.empty(_SHORTLIST, np.int32)
+    moves, size, take_out, put_back = 0, len(state.sizes), np.float64(-1), np.float64(1)
+    rough, listed, met = (
+        np.empty(size),
+        np.empty(_SHORTLIST, np.int32),
+        np.empty(size, np.uint32),
+    )
     for turn, node in enumerate(order):
-        best = own = state.labels[node]
-        _shift(node, take_out, lists.loops[node], state)
-        listed = room[: _shortlist(node, state, rough, room)]
+        own, n_met = state.labels[node], _list_met(node, state, met)
+        _shift(node, take_out, met[:n_met], state)
         if state.sizes[own]:
-            _score(node, listed, lists, state, scores[node])
-            most = -np.inf
-            for place, a in enumerate(listed):
-                if scores[node, a] + luck[turn, place] > most + 1e-3:
-                    best, most = a, scores[node, a] + luck[turn, place]
-        if best != own:
-            _tell_partners(node, best, lists, state)
-            state.labels[node], moves = best, moves + 1
-        _shift(node, put_back, lists.loops[node], state)
+            length = _shortlist(node, met[:n_met], state, rough, listed)
+            best = _choose(
+                node, (met[:n_met], listed[:length]), luck[turn], state, work
+            )
+            scores[node] = _IMPOSSIBLE
+            for place in range(length):
+                scores[node, listed[place]] = work.scores[place]
+            if best != own:
+                _move(node, best, state)
+                n_met, moves = _list_met(node, state, met), moves + 1
+        _shift(node, put_back, met[:n_met], state)
     return moves
 
-
-def _sweep(
-    order: Ints, luck: Floats, lists: _Lists, state: _State, scores: Floats
-) -> int:
-    moves = 0
+# %% ../../../nbs/hawkes/fit/labels.ipynb #7254fc8a
+def _sweep(order: Ints, luck: Floats, state: _State, scores: Floats) -> int:
+    size, longest, moves = len(state.sizes), np.diff(state.starts).max(), 0
+    appeal = np.empty(_SHORTLIST * longest, np.float32)
+    cells = np.empty((3, _SHORTLIST * (size + 1)))
+    work = _Work(np.empty(_SHORTLIST), np.empty(size), appeal, cells)
     for begin in range(0, len(order), 10_000):
         stop_if_cancelled()
         part = slice(begin, begin + 10_000)
-        moves += _visit(order[part], luck[part], lists, state, scores)
+        moves += _visit(order[part], luck[part], state, work, scores)
     return moves
-
-
-def _doubtful(nodes: Ints, scores: Floats) -> Ints:
-    best = np.partition(scores[nodes], -2, axis=1)
-    return nodes[best[:, -1] - best[:, -2] < _SURE]
 
 
 def move_nodes(
@@ -270,16 +297,15 @@ def move_nodes(
     nodes = np.arange(len(scores)) if nodes is None else nodes
     if blocks.size == 1 or not len(nodes):
         return blocks, scores
-    lists, state, active = _list_partners(blocks), _prepare(blocks), nodes
+    state, active = _prepare(blocks), nodes
     no_luck = np.zeros((len(nodes), _SHORTLIST))
     for _ in range(sweeps):
-        moves = _sweep(rng.permutation(active), no_luck, lists, state, scores)
+        moves = _sweep(rng.permutation(active), no_luck, state, scores)
+        doubtful = np.flatnonzero(state.doubtful)
         if moves <= len(nodes) // 500:
-            break
-        if moves < len(nodes) / 10:
-            active = _doubtful(nodes, scores)
-    doubtful = _doubtful(nodes, scores) if moves <= len(nodes) // 500 else None
-    return replace(blocks.relabelled(state.labels), doubtful=doubtful), scores
+            return replace(blocks.relabelled(state.labels), doubtful=doubtful), scores
+        active = doubtful if moves < len(nodes) / 10 else active
+    return blocks.relabelled(state.labels), scores
 
 # %% ../../../nbs/hawkes/fit/labels.ipynb #9f069985
 def label_probabilities(
@@ -295,18 +321,18 @@ def label_probabilities(
     (40, 2)
     """
     nodes = blocks.doubtful if nodes is None else nodes
-    nodes = np.arange(len(blocks.labels)) if nodes is None else nodes
     blocks, scores = move_nodes(blocks, rng, nodes)
     plain = np.asarray(softmax(scores, axis=1))
-    if blocks.size == 1 or not len(nodes := _doubtful(nodes, scores)):
+    close = scores > scores.max(axis=1, keepdims=True) - _SURE
+    if not len(nodes := np.flatnonzero(close.sum(axis=1) > 1)):
         return plain
     occasions = whole.occasions * (blocks.occasions.sum() / whole.occasions.sum())
     neutral = replace(blocks, occasions=occasions, inherited=blocks.guess)
-    lists, state, mean = _list_partners(neutral), _prepare(neutral), plain.copy()
+    state, mean = _prepare(neutral), plain.copy()
     mean[nodes] = 0
     for _ in range(_DRAWS):
         luck = rng.gumbel(size=(len(nodes), _SHORTLIST))
-        _sweep(rng.permutation(nodes), luck, lists, state, scores)
+        _sweep(rng.permutation(nodes), luck, state, scores)
         mean[nodes] += softmax(scores[nodes], axis=1) / _DRAWS
     # A block that the data do not need may win no node, but K must stay.
     return mean if len(np.unique(mean.argmax(axis=1))) == blocks.size else plain

@@ -5,11 +5,12 @@ __all__ = ['PairGraph']
 
 # %% ../../../nbs/hawkes/fit/pair_graph.ipynb #75a94640
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from scipy import sparse
+from scipy.special import entr
 
 from ...core.compile import Bools, Floats, Ints, kernel
 from ...core.parallel import even_slices, map_chunks
@@ -46,26 +47,20 @@ def _mailing_weights(pairs: Pairs) -> Floats:
     usual = np.searchsorted(instants, 0.9 * instants[-1])
     return np.asarray(np.minimum(usual / company, 1))
 
-# %% ../../../nbs/hawkes/fit/pair_graph.ipynb #ccff7e71
+# %% ../../../nbs/hawkes/fit/pair_graph.ipynb #d3f0d0d5
 @kernel
 def _add_events(
-    events: tuple[Ints, Floats, Ints],
-    weights: Floats,
-    rho: float,
-    limit: float,
-    into: Floats,
+    events: tuple[Ints, Floats, Ints], weights: Floats, limit: float, into: Floats
 ) -> int:
-    """Fill in what `_count` returns, and return the number of short gaps."""
+    """Sum the weights by pair, direction and short gap; count the short gaps."""
     (offsets, time, direction), n_short = events, 0
     for pair in range(len(offsets) - 1):
-        low, high, total, backwards = offsets[pair], offsets[pair + 1], 0.0, 0.0
+        low, high = offsets[pair], offsets[pair + 1]
         for event in range(low, high):
             gap = time[event] - time[event - 1]
-            short = (event > low) & (gap * (high - low) <= limit)
-            weight = (rho if short else 1.0) * (weights[event] if len(weights) else 1.0)
-            total, backwards = total + weight, backwards + weight * direction[event]
+            short = int((event > low) & (gap * (high - low) <= limit))
+            into[pair, direction[event], short] += weights[event] if len(weights) else 1
             n_short += short
-        into[pair, 0], into[pair, 1] = total, min(backwards / total, 1.0)
     return n_short
 
 
@@ -79,25 +74,22 @@ def _worth_of_short(pairs: Pairs, n_short: int) -> float:
 
 
 def _count(pairs: Pairs) -> Floats:
-    """Return each pair's weighted events, and the share from its second node."""
+    """Return the weighted events of each pair in each direction."""
     times = np.sort(pairs.time)
     weights: Floats = np.empty(0)
     if (times[1:] == times[:-1]).any():
         pairs = pairs.without_repeats()
         weights = _mailing_weights(pairs)
     limit = _SHORT * float(np.diff(pairs.windows).sum())
-    counts, parts = (
-        np.empty((len(pairs.first), 2)),
-        even_slices(len(pairs.first), 1 << 15),
-    )
+    sums = np.zeros((len(pairs.first), pairs.n_directions, 2))
 
-    def add(rho: float, part: slice) -> int:
+    def add(part: slice) -> int:
         events = pairs.offsets[part.start : part.stop + 1], pairs.time, pairs.direction
-        return _add_events(events, weights, rho, limit, counts[part])
+        return _add_events(events, weights, limit, sums[part])
 
-    n_short = sum(map_chunks(partial(add, 1.0), parts, pairs.n_jobs))
-    map_chunks(partial(add, _worth_of_short(pairs, n_short)), parts, pairs.n_jobs)
-    return counts.T
+    n_short = sum(map_chunks(add, even_slices(len(sums), 1 << 15), pairs.n_jobs))
+    worth = np.array([1, _worth_of_short(pairs, n_short)])
+    return np.reshape(sums.reshape(-1, 2) @ worth, (len(sums), -1))
 
 # %% ../../../nbs/hawkes/fit/pair_graph.ipynb #61277710
 @kernel
@@ -150,25 +142,32 @@ class PairGraph:
         cls, pairs: Pairs, is_target: Bools | None = None, baseline: str = "popularity"
     ) -> Self:
         """Count the events of each pair."""
-        counts, back = _count(pairs)
-        sides = np.zeros(pairs.n_nodes, np.int32)
-        if is_target is not None:
-            sides, back = is_target.astype(np.int32), 1.0 * is_target[pairs.first]
+        each, sides = _count(pairs), np.zeros(pairs.n_nodes, np.int32)
+        counts = each[:, 0] + each[:, 1] if pairs.directed else each[:, 0]
         directions: Floats = np.broadcast_to(1.0, (len(counts), 1))
-        if pairs.directed or is_target is not None:
-            directions = np.column_stack([1 - back, back])
+        if is_target is not None:
+            sides = is_target.astype(np.int32)
+            directions = np.eye(2)[sides[pairs.first]]
+        elif pairs.directed:
+            directions = each / counts[:, None]
         capped = _capped(pairs.first, pairs.second, counts, pairs.n_nodes)
         return cls(pairs, capped, directions, sides, baseline)
 
     @cached_property
     def damped(self) -> Floats:
         """The square roots of the counts, which a busy pair cannot dominate."""
-        return np.asarray(np.minimum(self.counts, np.sqrt(self.counts)))
+        roots = np.sqrt(self.counts)
+        return np.asarray(np.minimum(self.counts, roots, out=roots))
 
     @cached_property
     def ties(self) -> Floats:
         """`damped`, divided between the directions."""
         return self.by_direction(self.damped)
+
+    @cached_property
+    def entropy(self) -> Floats:
+        """The entropy of each pair's `directions`."""
+        return np.asarray(entr(self.directions).sum(axis=1))
 
     def by_direction(self, values: Floats) -> Floats:
         """Divide a value for each pair between its directions."""

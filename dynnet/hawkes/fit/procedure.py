@@ -12,13 +12,13 @@ import numpy as np
 import pandas as pd
 
 from ...core.compile import Ints
-from ...core.parallel import map_tasks
 from ...data.events import Events
 from dynnet.hawkes.fit.communities import (
     Communities,
     Request,
     active_nodes,
     by_size,
+    compare_sizes,
     find_communities,
 )
 from dynnet.hawkes.fit.effects import (
@@ -31,8 +31,7 @@ from .em import FINE, ROUGH, converge, first_fit, first_guess, refit
 from .m_step import Fit, Problem, Strengths, exact_m_step
 from .period_search import rhythms
 from .recording import unrounded
-from .search import MAX_COMMUNITIES
-from .selection import Row, choose_size, criteria
+from .selection import Row, criteria
 from .spectral import spectral_embedding
 from dynnet.hawkes.fit.timescales import (
     choose_timescales,
@@ -149,7 +148,9 @@ def fit_given(
         return fit_effects(fit, found, wanted)
     if not (found.mechanisms or plan.trend or plan.spillover):
         return _poisson(fit)
-    pair = _pair_model(plan, fit, found.mechanisms)
+    kept = found.mechanisms
+    del found  # it holds the features of every event
+    pair = _pair_model(plan, fit, kept)
     if plan.n_timescales or not wanted.offered or _is_shown(pair):
         return pair
     found = choose_mechanisms(events, fit, wanted._replace(stand_ins=False))
@@ -252,23 +253,13 @@ def run_published(
     """Fit by the paper's Algorithm 1; return what `run_plan` returns."""
     request, active = plan.request, active_nodes(problem.pairs)
 
-    def fit_size(size: int) -> Fit:
+    def candidate(size: int) -> tuple[Fit, Row]:
         labels = _published_start(problem, request, size)
         model, count, converged = fit_published(events, labels, size)
         model = model.relabelled(pd.unique(np.r_[by_size(model.labels), :size]))
-        return replace(Fit.at(problem, model), iterations=count, converged=converged)
+        fit = replace(Fit.at(problem, model), iterations=count, converged=converged)
+        return fit, criteria(fit)
 
-    sizes = request.sizes or []
-    fits = dict(
-        zip(sizes, map_tasks(fit_size, sizes, problem.n_jobs, done), strict=True)
-    )
-
-    def loss(size: int) -> float:
-        fits[size] = fits.get(size) or fit_size(size)
-        return criteria(fits[size])[request.criterion]
-
-    fit = fits[choose_size(loss, sizes, 1, min(active.sum() // 2, MAX_COMMUNITIES))]
-    found = Communities.certain(fit.model.labels, active, fit.model.n_communities)
-    return fit, replace(
-        found, rows={size: criteria(fits[size]) for size in sorted(fits)}
-    )
+    size, tried = compare_sizes(candidate, request, (1, active.sum()), done)
+    fit, rows = tried[size][0], {size: row for size, (_, row) in tried.items()}
+    return fit, replace(Communities.certain(fit.model.labels, active, size), rows=rows)

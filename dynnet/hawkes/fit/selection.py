@@ -3,8 +3,8 @@
 # %% auto #0
 __all__ = ['CRITERIA', 'Row', 'count_parameters', 'criteria', 'choose_size']
 
-# %% ../../../nbs/hawkes/fit/selection.ipynb #b3acbc97
-from collections.abc import Callable, Sequence
+# %% ../../../nbs/hawkes/fit/selection.ipynb #4c81d5c5
+from collections.abc import Callable
 
 import numpy as np
 
@@ -67,19 +67,15 @@ def criteria(fit: Fit, value: float | None = None) -> Row:
         name: float(count * price - 2 * value) for name, price in prices.items()
     }
 
-# %% ../../../nbs/hawkes/fit/selection.ipynb #a6430908
-def choose_size(
-    loss: Callable[[int], float], sizes: Sequence[int] | None, least: int, largest: int
-) -> int:
-    """Return the size with the smallest loss, among `sizes` or in the range.
+# %% ../../../nbs/hawkes/fit/selection.ipynb #95048b05
+def choose_size(loss: Callable[[int], float], least: int, largest: int) -> int:
+    """Return the size in this range with the smallest loss.
 
     Examples
     --------
-    >>> choose_size(lambda size: abs(size - 16), None, 1, 100)
+    >>> choose_size(lambda size: abs(size - 16), 1, 100)
     16
     """
-    if sizes:
-        return min(sizes, key=loss)
     losses, best, size = {least: loss(least)}, least, least
     while size < largest:
         size = min(max(size + 1, int(1.3 * size)), largest)

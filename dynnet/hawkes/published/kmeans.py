@@ -3,24 +3,65 @@
 # %% auto #0
 __all__ = ['cluster_rows']
 
-# %% ../../../nbs/hawkes/published/kmeans.ipynb #0c8bf68a
+# %% ../../../nbs/hawkes/published/kmeans.ipynb #3ac019b4
 import numpy as np
 
-from ...core.compile import Floats, Ints
+from ...core.compile import Floats, Ints, kernel
+
+# %% ../../../nbs/hawkes/published/kmeans.ipynb #5841d511
+@kernel
+def _dot(rows: Floats, i: int, others: Floats, j: int) -> float:
+    total = rows.dtype.type(0)
+    for column in range(rows.shape[1]):
+        total += rows[i, column] * others[j, column]
+    return total  # type: ignore[return-value]
 
 
-def _spread_centres(rows: Floats, count: int, rng: np.random.Generator) -> Floats:
-    chosen, distance = [], np.ones(len(rows))
-    for _ in range(count):
-        chance = distance.clip(1e-6)
-        tried = rng.choice(len(rows), 4, p=chance / chance.sum())
-        options = np.minimum(distance, 1 - rows[tried] @ rows.T)
-        best = options.sum(axis=1).argmin()
-        chosen.append(tried[best])
-        distance = options[best]
-    return rows[chosen]
+@kernel
+def _spread_centres(rows: Floats, luck: Floats) -> Ints:
+    chosen, distance = np.empty(len(luck), np.int64), np.ones(len(rows))
+    for centre in range(len(luck)):
+        before, least = distance, np.inf
+        for draw in luck[centre]:
+            tried, left = -1, draw * before.sum()
+            while left >= 0 and tried < len(rows) - 1:
+                tried += 1
+                left -= before[tried]
+            after = np.empty(len(rows))
+            for i in range(len(rows)):
+                after[i] = max(min(before[i], 1 - _dot(rows, i, rows, tried)), 1e-6)
+            if after.sum() < least:
+                chosen[centre], distance, least = tried, after, after.sum()
+    return chosen
 
+# %% ../../../nbs/hawkes/published/kmeans.ipynb #4b0dc7cd
+@kernel
+def _settle(rows: Floats, centres: Floats) -> float:
+    """Move the centres until they rest; return the rows' total closeness to them."""
+    closeness = np.empty((len(rows), len(centres)), rows.dtype)
+    moved, n_moved = np.arange(len(centres)), len(centres)
+    for _ in range(20):
+        sums = np.zeros(centres.shape)
+        for i in range(len(rows)):
+            for place in range(n_moved):
+                closeness[i, moved[place]] = _dot(rows, i, centres, moved[place])
+            nearest = closeness[i].argmax()
+            for column in range(rows.shape[1]):
+                sums[nearest, column] += rows[i, column]
+        total, n_moved = 0.0, 0
+        for centre in range(len(centres)):
+            length, changed = np.sqrt(_dot(sums, centre, sums, centre)), False
+            for column in range(rows.shape[1]):
+                before = centres[centre, column]
+                centres[centre, column] = sums[centre, column] / (length + 1e-12)
+                changed |= centres[centre, column] != before
+            moved[n_moved], total = centre, total + length
+            n_moved += changed
+        if not n_moved:
+            break
+    return total
 
+# %% ../../../nbs/hawkes/published/kmeans.ipynb #8b2123f4
 def cluster_rows(
     embedding: Floats, n_clusters: int, rng: np.random.Generator, n_starts: int = 1
 ) -> Ints:
@@ -35,27 +76,16 @@ def cluster_rows(
     >>> (labels == labels[0]).tolist()
     [True, True, False, False]
     """
-    rows, results = _unit(embedding), []
-    sample = rows[rows.any(axis=1)] if rows.any() else rows
-    sample = sample[:: len(sample) // (2000 + 50 * n_clusters) + 1]
-    for _ in range(n_starts):
-        centres, labels = _spread_centres(sample, n_clusters, rng), -1
-        for _ in range(20):
-            before, labels = labels, (sample @ centres.T).argmax(axis=1)
-            if np.array_equal(before, labels):
-                break
-            centres = _unit(np.eye(n_clusters)[labels].T @ sample)
-        results.append((round((sample * centres[labels]).sum(), 2), centres))
-    closeness = rows @ max(results, key=lambda result: result[0])[1].T
-    return _fill_empty(closeness.argmax(axis=1).astype(np.int32), n_clusters, rng)
-
-
-def _unit(rows: Floats) -> Floats:
-    return np.asarray(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-12))
-
-
-def _fill_empty(labels: Ints, count: int, rng: np.random.Generator) -> Ints:
-    for empty in np.setdiff1d(np.arange(min(count, len(labels))), labels):
+    lengths = np.linalg.norm(embedding, axis=1)
+    rows = embedding / (lengths[:, None] + 1e-12)
+    sample = rows[lengths > 0] if lengths.any() else rows
+    sample = sample[:: len(sample) // (2000 + 50 * n_clusters) + 1].copy()
+    draws = rng.random((n_starts, n_clusters, 4))
+    starts = [sample[_spread_centres(sample, luck)] for luck in draws]
+    centres = max(starts, key=lambda centres: round(_settle(sample, centres), 2))
+    labels = (rows @ centres.T).argmax(axis=1).astype(np.int32)
+    sizes = np.bincount(labels, minlength=n_clusters)[: len(labels)]
+    for empty in np.flatnonzero(sizes == 0):
         largest = np.flatnonzero(labels == np.bincount(labels).argmax())
         labels[rng.choice(largest)] = empty
     return labels
