@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from ...core.compile import Bools, Floats, Ints, borrowing, kernel
+from ...core.compile import Bools, Floats, Ints, borrowing, inlined, kernel
 from ...core.parallel import stop_if_cancelled
 from ...core.vector_math import log32, log64
 from .blocks import Blocks, log_rising
@@ -82,8 +82,8 @@ def _prepare(blocks: Blocks) -> _State:
         doubtful=np.zeros(len(weight), bool),
     )
 
-# %% ../../../nbs/hawkes/fit/labels.ipynb #0f1ce4f8
-@borrowing
+# %% ../../../nbs/hawkes/fit/labels.ipynb #590917e8
+@inlined
 def _list_met(node: int, state: _State, met: Ints) -> int:
     counts, length = state.counts[node], 0
     for b in range(len(met)):
@@ -92,7 +92,7 @@ def _list_met(node: int, state: _State, met: Ints) -> int:
     return length
 
 
-@borrowing
+@inlined
 def _shift(node: int, sign: float, met: Ints, state: _State) -> None:
     counts, own, loops = state.counts[node], state.labels[node], state.loops[node]
     state.sizes[own] += sign
@@ -110,8 +110,8 @@ def _shift(node: int, sign: float, met: Ints, state: _State) -> None:
         counts[role, own] += min(sign, 0.0) * loops
         state.weights[own, role] += sign * weight
 
-# %% ../../../nbs/hawkes/fit/labels.ipynb #c4344e61
-@borrowing
+# %% ../../../nbs/hawkes/fit/labels.ipynb #5299387c
+@inlined
 def _move(node: int, new: int, state: _State) -> None:
     old, roles = state.labels[node], len(state.occasions)
     for entry in range(state.starts[node], state.starts[node + 1]):
@@ -125,8 +125,8 @@ def _move(node: int, new: int, state: _State) -> None:
             state.reach[state.labels[other], back, new] += amount
     state.labels[node] = new
 
-# %% ../../../nbs/hawkes/fit/labels.ipynb #677675ff
-@borrowing
+# %% ../../../nbs/hawkes/fit/labels.ipynb #9836fb85
+@inlined
 def _shortlist(node: int, met: Ints, state: _State, rough: Floats, listed: Ints) -> int:
     counts, own = state.counts[node], state.labels[node]
     rough[:] = 0
@@ -148,15 +148,26 @@ def _shortlist(node: int, met: Ints, state: _State, rough: Floats, listed: Ints)
         least = rough[listed[-1]] if length == _SHORTLIST else least
     return length
 
-# %% ../../../nbs/hawkes/fit/labels.ipynb #03ffe488
+# %% ../../../nbs/hawkes/fit/labels.ipynb #23ee7c41
 class _Work(NamedTuple):
+    met: Ints
+    listed: Ints
+    rough: Floats
     scores: Floats  # one for each listed block
     own_reach: Floats  # the node's own part of `reach`
     appeal: Floats  # in single precision
     cells: Floats  # rows for kappa pi, M and the denominator
 
 
-@borrowing
+@kernel
+def _weighted_sum(weights: Floats, values: Floats) -> float:
+    total = 0.0
+    for k in range(len(weights)):
+        total += weights[k] * values[k]
+    return total
+
+
+@inlined
 def _add_partners(
     node: int, role: int, listed: Ints, state: _State, work: _Work
 ) -> None:
@@ -173,20 +184,17 @@ def _add_partners(
         work.own_reach[b] += state.weight[other, back] * amount
         per_total = 1 / state.totals[b, back]
         for place in range(len(listed)):
-            a = np.uint32(listed[place])
+            a = listed[place]
             count = max(state.counts[other, back, a] - (place == 0) * amount, 0.0)
             appeal = state.blocks[b, back, a] * per_total + count * inverse
             work.appeal[np.uint32(place * degree + k)] = max(appeal, 1e-30)
     for cell in range(len(listed) * degree):
         work.appeal[cell] = log32(work.appeal[cell])
     for place in range(len(listed)):
-        logarithms, total = work.appeal[place * degree :], 0.0
-        for k in range(degree):
-            total += amounts[k] * logarithms[k]
-        work.scores[place] += total
+        work.scores[place] += _weighted_sum(amounts, work.appeal[place * degree :])
 
-# %% ../../../nbs/hawkes/fit/labels.ipynb #e34ffd79
-@borrowing
+# %% ../../../nbs/hawkes/fit/labels.ipynb #fbaf26f7
+@inlined
 def _add_blocks(
     node: int, role: int, lists: tuple[Ints, Ints], state: _State, work: _Work
 ) -> None:
@@ -217,8 +225,8 @@ def _add_blocks(
         for k in range(place, filled, len(listed)):
             work.scores[place] += prior[k]
 
-# %% ../../../nbs/hawkes/fit/labels.ipynb #636bf3fa
-@borrowing
+# %% ../../../nbs/hawkes/fit/labels.ipynb #fa61e365
+@inlined
 def _choose(
     node: int, lists: tuple[Ints, Ints], luck: Floats, state: _State, work: _Work
 ) -> int:
@@ -238,39 +246,40 @@ def _choose(
     return listed[best]  # type: ignore[no-any-return]
 
 
-@kernel
+@borrowing
 def _visit(
     order: Ints, luck: Floats, state: _State, work: _Work, scores: Floats
 ) -> int:
-    moves, size, take_out, put_back = 0, len(state.sizes), np.float64(-1), np.float64(1)
-    rough, listed, met = (
-        np.empty(size),
-        np.empty(_SHORTLIST, np.int32),
-        np.empty(size, np.uint32),
-    )
+    moves = 0
     for turn, node in enumerate(order):
-        own, n_met = state.labels[node], _list_met(node, state, met)
-        _shift(node, take_out, met[:n_met], state)
+        own, met = state.labels[node], work.met[: _list_met(node, state, work.met)]
+        _shift(node, np.float64(-1), met, state)
         if state.sizes[own]:
-            length = _shortlist(node, met[:n_met], state, rough, listed)
-            best = _choose(
-                node, (met[:n_met], listed[:length]), luck[turn], state, work
-            )
+            listed = work.listed[
+                : _shortlist(node, met, state, work.rough, work.listed)
+            ]
+            best = _choose(node, (met, listed), luck[turn], state, work)
             scores[node] = _IMPOSSIBLE
-            for place in range(length):
-                scores[node, listed[place]] = work.scores[place]
+            for place, a in enumerate(listed):
+                scores[node, a] = work.scores[place]
             if best != own:
                 _move(node, best, state)
-                n_met, moves = _list_met(node, state, met), moves + 1
-        _shift(node, put_back, met[:n_met], state)
+                met, moves = work.met[: _list_met(node, state, work.met)], moves + 1
+        _shift(node, np.float64(1), met, state)
     return moves
 
 # %% ../../../nbs/hawkes/fit/labels.ipynb #7254fc8a
 def _sweep(order: Ints, luck: Floats, state: _State, scores: Floats) -> int:
     size, longest, moves = len(state.sizes), np.diff(state.starts).max(), 0
-    appeal = np.empty(_SHORTLIST * longest, np.float32)
-    cells = np.empty((3, _SHORTLIST * (size + 1)))
-    work = _Work(np.empty(_SHORTLIST), np.empty(size), appeal, cells)
+    work = _Work(
+        met=np.empty(size, np.uint32),
+        listed=np.empty(_SHORTLIST, np.uint32),
+        rough=np.empty(size),
+        scores=np.empty(_SHORTLIST),
+        own_reach=np.empty(size),
+        appeal=np.empty(_SHORTLIST * longest, np.float32),
+        cells=np.empty((3, _SHORTLIST * (size + 1))),
+    )
     for begin in range(0, len(order), 10_000):
         stop_if_cancelled()
         part = slice(begin, begin + 10_000)
