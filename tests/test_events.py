@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import dynnet as dn
 from dynnet.data.clock import Clock
-from dynnet.data.ids import DataWarning, find_ids, sort_ids
+from dynnet.data.ids import DataWarning, encode_ids, find_ids, sort_ids
 
 PARIS = "Europe/Paris"
 NANOSECONDS = 1_700_000_000_000_000_001
@@ -255,3 +255,19 @@ def test_events_do_not_follow_the_array_that_they_came_from(dtype):
     events = dn.Events([0, 0], [1, 1], view)
     times[0] = 9
     assert events.time.tolist() == events.to_frame()["time"].tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("dtype", ["int8", "uint16", "int32", "int64", "uint64"])
+@pytest.mark.parametrize(
+    "ids", [range(128), range(1, 90), range(3, 128, 7), [-1, 0, 5]]
+)
+def test_whole_numbers_get_their_sorted_places_also_if_one_comes_last(dtype, ids):
+    ids = np.array(ids).astype(dtype)
+    rows = np.random.default_rng(0).choice(np.delete(ids, 1), (2, 70_000))
+    rows[1, -1] = ids[1]
+    columns = {"source": rows[0], "target": rows[1]}
+    codes, nodes = encode_ids(columns)
+    assert nodes.dtype == dtype and nodes.tolist() == sorted(ids)
+    np.testing.assert_array_equal(nodes.to_numpy()[np.array(codes)], rows)
+    with pytest.raises(ValueError, match=f"Row 69999.*target: {ids[1]} is not among"):
+        encode_ids(columns, np.delete(ids, 1))

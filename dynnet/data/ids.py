@@ -7,8 +7,9 @@ __all__ = ['Codes', 'BadValue', 'rows_of', 'warn_set_aside', 'as_column', 'sort_
 import contextlib
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set, Sized
+from functools import partial
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ..core.compile import blank
+from ..core.compile import Bools, blank
 from ..core.errors import DataWarning
 from ..core.limits import MAX_NODES, refuse_above
 
@@ -186,35 +187,57 @@ def find_ids(nodes: pd.Index, ids: Any) -> Codes:
         codes[lost] = texts.get_indexer(wanted[lost].map(str))
     return codes
 
-# %% ../../nbs/data/ids.ipynb #f4d51894
-def _keys(column: pd.Series, role: str) -> tuple[Any, pd.Index]:
-    """Return a key for each row, and the id that each possible key stands for."""
+# %% ../../nbs/data/ids.ipynb #e907e52b
+class _Keyed(NamedTuple):
+    """A key for each row, whether each possible key is used, and the used ones' ids."""
+
+    keys: Any
+    used: Bools
+    ids: pd.Index
+
+
+def _factorize(column: pd.Series, role: str) -> _Keyed:
     if isinstance(column.dtype, pd.CategoricalDtype):
-        return column.array.codes, column.array.categories
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iu":
-        keys = column.to_numpy()
-        if keys.min(initial=0) == 0 and (top := int(keys.max(initial=0))) < len(keys):
-            return keys, pd.Index(np.arange(top + 1, dtype=keys.dtype))
-    try:
-        return column.factorize()  # type: ignore[no-any-return]
-    except TypeError as error:
-        raise ValueError(f"Each {role} must be one id, not a list.") from error
+        keys, ids = column.array.codes, column.array.categories
+    else:
+        try:
+            keys, ids = column.factorize()
+        except TypeError as error:
+            raise ValueError(f"Each {role} must be one id, not a list.") from error
+    if keys.min(initial=0) < 0:
+        raise BadValue(keys.argmin(), role, "the id is missing.")
+    used = _used([keys], 0, len(ids))
+    refuse_above(used.sum(), MAX_NODES, "nodes")
+    return _Keyed(keys, used, ids if used.all() else ids[used])
 
-
+# %% ../../nbs/data/ids.ipynb #5d8f6e3d
 def _pieces(length: int) -> Iterator[slice]:
     return (slice(begin, begin + _PIECE) for begin in range(0, length, _PIECE))
 
 
-def _factorize(column: pd.Series, role: str) -> tuple[Any, Any, pd.Index]:
-    """Return a key for each row, whether each key is used, and the used ones' ids."""
-    keys, ids = _keys(column, role)
-    if keys.min(initial=0) < 0:
-        raise BadValue(keys.argmin(), role, "the id is missing.")
-    used = np.zeros(len(ids), bool)
-    for piece in _pieces(len(keys)):
-        used[keys[piece].astype(np.intp)] = True
-    refuse_above(used.sum(), MAX_NODES, "nodes")
-    return keys, used, ids if used.all() else ids[used]
+def _used(columns: Sequence[Any], least: int, size: int) -> Bools:
+    used = np.zeros(size, bool)
+    for piece in _pieces(max(map(len, columns))):
+        for keys in columns:
+            used[keys[piece].astype(np.intp)] = True
+        if used[least:].all():
+            break
+    return used
+
+
+def _own_keys(columns: Sequence[pd.Series]) -> list[_Keyed] | None:
+    dtype = columns[0].dtype
+    if not isinstance(dtype, np.dtype) or dtype.kind not in "iu":
+        return None
+    if any(column.empty or column.dtype != dtype for column in columns):
+        return None
+    arrays = [column.to_numpy() for column in columns]
+    least, size = min(x.min() for x in arrays), int(max(x.max() for x in arrays)) + 1
+    if least < 0 or size > len(arrays[0]):
+        return None
+    used = _used(arrays, least, size)
+    ids = pd.Index(np.flatnonzero(used).astype(dtype))
+    return [_Keyed(keys, used, ids) for keys in arrays]
 
 # %% ../../nbs/data/ids.ipynb #bcc6fe2c
 def _all_nodes(lists: Sequence[pd.Index]) -> pd.Index:
@@ -226,6 +249,21 @@ def _all_nodes(lists: Sequence[pd.Index]) -> pd.Index:
     return nodes
 
 
+def _codes(column: _Keyed, role: str, nodes: pd.Index) -> Codes:
+    keys, used, ids = column
+    table, codes = np.zeros(len(used), np.int32), blank(len(keys), np.int32)
+    table[used] = find_ids(nodes, ids)
+    if np.array_equal(table, np.arange(len(table))):
+        codes[:] = keys
+    else:
+        for piece in _pieces(len(keys)):
+            table.take(keys[piece], out=codes[piece], mode="clip")
+    if table.min(initial=0) < 0 and codes[row := codes.argmin()] < 0:
+        stranger = ids.tolist()[used[: keys[row]].sum()]
+        raise BadValue(row, role, f"{stranger!r} is not among the nodes.")
+    return np.asarray(codes)
+
+# %% ../../nbs/data/ids.ipynb #a963f90b
 def encode_ids(
     columns: Mapping[str, Any], nodes: Any = None
 ) -> tuple[Sequence[Codes], pd.Index]:
@@ -250,20 +288,10 @@ def encode_ids(
     >>> codes[0].tolist(), nodes.tolist()
     ([1, 2], ['a', 'b', 'c'])
     """
-    parts = [_factorize(as_column(ids, role), role) for role, ids in columns.items()]
+    series = [as_column(ids, role) for role, ids in columns.items()]
+    parts = _own_keys(series) or list(map(_factorize, series, columns))
     if nodes is None:
-        nodes = _all_nodes([ids for *_, ids in parts])
+        nodes = _all_nodes([part.ids for part in parts])
     else:
         nodes = declare_nodes(nodes)
-    encoded = []
-    for role, (keys, used, ids) in zip(columns, parts, strict=True):
-        table, codes = np.zeros(len(used), np.int32), blank(len(keys), np.int32)
-        table[used] = find_ids(nodes, ids)
-        for piece in _pieces(len(keys)):
-            table.take(keys[piece], out=codes[piece], mode="clip")
-        if table.min(initial=0) < 0:
-            row = int(codes.argmin())
-            stranger = ids.tolist()[used[: keys[row]].sum()]
-            raise BadValue(row, role, f"{stranger!r} is not among the nodes.")
-        encoded.append(codes)
-    return encoded, nodes
+    return list(map(partial(_codes, nodes=nodes), parts, columns)), nodes

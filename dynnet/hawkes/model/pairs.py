@@ -168,12 +168,50 @@ def _sorted_keys(
     _sort(keys, n_jobs)
     return keys, numbered
 
-# %% ../../../nbs/hawkes/model/pairs.ipynb #44b27fa7
+# %% ../../../nbs/hawkes/model/pairs.ipynb #97791a53
 @kernel
-def _sort_within_pairs(stops: Ints, begin: int, time: Floats, direction: Ints) -> None:
+def _count_pairs(keys: Ints, bits: int) -> int:
+    count = 1
+    for event in range(len(keys) - 1):
+        count += keys[event + 1] >> bits != keys[event] >> bits
+    return count
+
+
+@kernel
+def _find_pairs(keys: Ints, bits: tuple[int, int], into: Any) -> Bools:
+    """Fill in each pair's nodes and stop; tell which events open a pair."""
+    (first, second, stops), opens, pair = into, np.ones(len(keys), np.bool_), -1
+    for event in range(len(keys) - 1):
+        opens[event + 1] = keys[event + 1] >> bits[1] != keys[event] >> bits[1]
+    for event in range(len(keys)):
+        pair += opens[event]
+        stops[np.uint64(pair)] = event + 1
+    for pair in range(len(stops)):
+        nodes = keys[np.uint64(stops[pair] - 1)] >> bits[1]
+        first[pair], second[pair] = nodes >> bits[0], nodes & (1 << bits[0]) - 1
+    return opens
+
+# %% ../../../nbs/hawkes/model/pairs.ipynb #1b4e1d06
+@kernel
+def _fetch(keys: Ints, bits: int, times: Floats, opens: Bools, direction: Ints) -> int:
+    """Turn keys into times, fill in directions, and count the events out of order."""
+    time, disordered = keys.view(np.float64), 0
+    for event in range(len(keys)):
+        direction[event] = keys[event] & 1
+    for event in range(len(keys)):
+        time[event] = times[np.uint64((keys[event] & (1 << bits) - 1) >> 1)]
+    for event in range(len(keys) - 1):
+        step = time[event + 1] - time[event]
+        swapped = (step == 0) & (direction[event + 1] < direction[event])
+        disordered += ((step < 0) | swapped) & (not opens[event + 1])
+    return disordered
+
+# %% ../../../nbs/hawkes/model/pairs.ipynb #035a74c7
+@kernel
+def _sort_within_pairs(stops: Ints, time: Floats, direction: Ints) -> None:
     high = 0
     for stop in stops:
-        low, high, stride = high, stop - begin, 1
+        low, high, stride = high, stop, 1
         while 9 * stride < high - low:
             stride = 3 * stride + 1
         while stride:
@@ -187,37 +225,6 @@ def _sort_within_pairs(stops: Ints, begin: int, time: Floats, direction: Ints) -
                     slot -= stride
                 time[slot], direction[slot] = moving
             stride //= 3
-
-# %% ../../../nbs/hawkes/model/pairs.ipynb #97791a53
-@kernel
-def _count_pairs(keys: Ints, bits: int) -> int:
-    count = 1
-    for event in range(len(keys) - 1):
-        count += keys[event + 1] >> bits != keys[event] >> bits
-    return count
-
-
-@kernel
-def _unpack(
-    keys: Ints, times: Floats, bits: tuple[int, int], begin: int, into: Any
-) -> None:
-    """Turn the keys of whole pairs, from the position `begin` on, into their times."""
-    first, second, stops, direction = into
-    time, pair, disordered = keys.view(np.float64), -1, False
-    last_nodes, last_time, last_back = -1, 0.0, 0
-    for event in range(len(keys)):
-        nodes, back = keys[event] >> bits[1], keys[event] & 1
-        now = times[np.uint64((keys[event] & (1 << bits[1]) - 1) >> 1)]
-        early = (now < last_time) | (now == last_time) & (back < last_back)
-        disordered |= early & (nodes == last_nodes)
-        pair += nodes != last_nodes
-        first[np.uint64(pair)] = nodes >> bits[0]
-        second[np.uint64(pair)] = nodes & (1 << bits[0]) - 1
-        stops[np.uint64(pair)] = begin + event + 1
-        time[event], direction[event] = now, back
-        last_nodes, last_time, last_back = nodes, now, back
-    if disordered:
-        _sort_within_pairs(stops, begin, time, direction)
 
 # %% ../../../nbs/hawkes/model/pairs.ipynb #13abe347
 def group_by_pair(events: Events, n_jobs: int | None = -1) -> Pairs:
@@ -244,8 +251,11 @@ def _group(events: Events, n_jobs: int | None) -> Pairs:
 
     def unpack(k: int) -> None:
         own, span = slice(before[k], before[k + 1]), spans[k]
-        into = first[own], second[own], offsets[1:][own], direction[span]
-        _unpack(keys[span], events.time, bits, span.start, into)
+        part, stops = keys[span], offsets[1:][own]
+        opens = _find_pairs(part, bits, (first[own], second[own], stops))
+        if _fetch(part, bits[1], events.time, opens, direction[span]):
+            _sort_within_pairs(stops, part.view(float), direction[span])
+        stops += span.start
 
     map_chunks(unpack, range(len(spans)), n_jobs)
     if numbered is not None:
