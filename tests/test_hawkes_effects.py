@@ -241,7 +241,7 @@ def test_shares_are_recovered():
 def test_a_sample_of_the_events_gives_the_same_shares(monkeypatch):
     events = simulate(sociable_model(True), 2000.0)
     whole = dn.CommunityHawkes(1).fit(events).effects_["share"]
-    monkeypatch.setattr(weights, "_SAMPLE", len(events) // 2)
+    monkeypatch.setattr(weights, "SAMPLE", len(events) // 2)
     half = dn.CommunityHawkes(1).fit(events).effects_["share"]
     assert 0 < whole.sub(half, fill_value=0).abs().max() < 0.06
 

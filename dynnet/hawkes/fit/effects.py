@@ -6,6 +6,7 @@ __all__ = ['without_kernels', 'Wanted', 'Choosing', 'choose_mechanisms', 'fit_ef
 # %% ../../../nbs/hawkes/fit/effects.ipynb #faa925e3
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -21,7 +22,7 @@ from .m_step import Fit
 from .presence import allow_for_presence
 from .steady import STRETCHES, steady_terms
 from .weights import Design, Weights, drop_mechanisms, maximise
-from ..model.history import History, Queries
+from ..model.history import History, Queries, in_parts
 from ..model.likelihood import total_baseline
 from ..model.parameters import HawkesParameters, Table, community_totals
 from dynnet.hawkes.model.terms import (
@@ -31,8 +32,8 @@ from dynnet.hawkes.model.terms import (
     Popular,
     Term,
     at_events,
+    by_rate,
     pair_terms,
-    weight_by_rate,
 )
 
 # %% ../../../nbs/hawkes/fit/effects.ipynb #e44e4e94
@@ -95,8 +96,7 @@ class Choosing(NamedTuple):
     @property
     def mechanisms(self) -> set[str]:
         """The mechanisms that have weight."""
-        terms = self.design.weighted(self.weights.counts)
-        return {name for term in terms for name in term.mechanisms}
+        return self.design.mechanisms(self.weights.counts)
 
     @property
     def moves(self) -> bool:
@@ -104,12 +104,11 @@ class Choosing(NamedTuple):
         design, counts = self.design, self.weights.counts
         if "level" not in self.mechanisms:
             return False
-        used = np.flatnonzero(counts)
-        parts = counts[used, None] * design.columns(used)
-        free = np.array([not design.terms[k].triggered for k in used])
-        time = design.at.time[:: design.at.history.ends] / design.at.history.end
-        chances = parts[free].sum(axis=0) / (parts.sum(axis=0) + 1e-300)
-        seen = np.histogram(time.clip(0, 1), STRETCHES, (0, 1), weights=chances)[0]
+        spontaneous = counts * [not term.triggered for term in design.terms]
+        chances = design.intensity(spontaneous) / design.intensity(counts).clip(1e-30)
+        time = design.at.time[:: design.history.ends] / design.history.end
+        stretch = (STRETCHES * time).astype(int).clip(0, STRETCHES - 1)
+        seen = np.bincount(stretch, chances, STRETCHES)
         gain = seen @ np.log(seen / seen.mean() + 1e-300)
         return bool(gain > STRETCHES - 1 + np.log(len(time)))
 
@@ -233,19 +232,14 @@ def choose_mechanisms(events: Events, fit: Fit, wanted: Wanted) -> Choosing:
 _EPOCHS = np.r_[0, 1 / 32, 1 / 16, np.arange(1, 9) / 8]
 
 
-def _chosen_by_popularity(design: Design, counts: Floats) -> Floats:
-    at, terms = at_events(design.at.history), design.weighted(counts)
-    choices = list({term.choice for term in terms})
-    values = map_chunks(
-        lambda x: np.array(x.parts(at), np.float32), choices, design.n_jobs
-    )
-    parts = dict(zip(choices, values, strict=True))
+def _chosen_by_popularity(history: History, terms: list[Term], part: slice) -> Floats:
+    at, choices = at_events(history, part), {term.choice for term in terms}
+    parts = {x: np.array(x.parts(at), np.float32) for x in choices}
     sums = np.zeros((2, len(at.time)))
-    for rate in weight_by_rate(terms):
-        chosen = sum(x.weight * parts[x.choice] for x in terms if x.rate == rate)
-        sums += rate.values(at) * chosen
-    rest, part = at.by_pair(sums[0]), at.by_pair(sums[1] * Popular().at(at))
-    return np.asarray(part / (part + rest + 1e-300))
+    for rate, own in by_rate(terms).items():
+        sums += rate.values(at) * sum(x.weight * parts[x.choice] for x in own)
+    rest, popular = at.by_pair(sums[0]), at.by_pair(sums[1] * Popular().at(at))
+    return np.asarray(popular / (popular + rest + 1e-300))
 
 
 def _fitted_to(fit: Fit, history: History, chances: Floats) -> Fit:
@@ -266,7 +260,7 @@ def _fitted_to(fit: Fit, history: History, chances: Floats) -> Fit:
 def _renew_popularities(
     design: Design, fit: Fit, chances: Floats, epochs: Floats
 ) -> None:
-    at, history = design.at, design.at.history
+    at, history = design.at, design.history
     choices: list[FixedChoice] = [Popular()]
     choices += [x for x in design.choices if isinstance(x, Alike) and x.in_communities]
 
@@ -315,7 +309,7 @@ def _as_of_late(design: Design, allowed: Bools, weights: Weights) -> list[Term]:
 def fit_effects(fit: Fit, found: Choosing, wanted: Wanted) -> Fit:
     """Return the fit with the chosen effects; its E-step is the popularities'."""
     design, moving, allowed, weights = found
-    history, moves = design.at.history, found.moves
+    history, moves = design.history, found.moves
     design.critical = moves and np.array_equal(*design.offspring[:, moving])
     fit = replace(fit, model=replace(history.model, effects=()))
     poisson = replace(fit, model=without_kernels(fit))
@@ -323,7 +317,10 @@ def fit_effects(fit: Fit, found: Choosing, wanted: Wanted) -> Fit:
     shared = [getattr(x.choice, "in_communities", False) for x in design.terms]
     is_settled = not moves and weights.counts @ shared > weights.counts[0]
     for turn in range(0 if is_settled else 2):
-        chances = _chosen_by_popularity(design, weights.counts)
+        e_step = partial(
+            _chosen_by_popularity, history, design.weighted(weights.counts)
+        )
+        chances = in_parts(e_step, len(history.events.time), history, design.n_jobs)
         _renew_popularities(design, fit, chances, _EPOCHS if moves else np.arange(2.0))
         if moves and not turn:
             weights, allowed = drop_mechanisms(

@@ -93,7 +93,7 @@ def silences(pairs: Pairs) -> Floats:
     >>> silences(group_by_pair(Events([0] * 200, [1] * 200, times))).tolist()
     [[99.0, 500.0]]
     """
-    time = np.r_[pairs.windows[0, 0], pairs.in_time[1], pairs.windows[-1, 1]]
+    time = np.r_[pairs.windows[0, 0], np.sort(pairs.time), pairs.windows[-1, 1]]
     if len(time) < 100:
         return np.zeros((0, 2))
     waits = np.diff(time)

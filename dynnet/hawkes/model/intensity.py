@@ -10,13 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...core.compile import Bools, Floats, Ints
-from ...core.parallel import even_slices, map_chunks
 from ...data.events import Events
-from .history import History, Queries
+from .history import History, Queries, in_parts
 from .likelihood import require_same_network
 from .pairs import Pairs, group_by_pair
 from .parameters import HawkesParameters
-from .terms import chosen_by, sum_of_terms, terms_of, weight_by_rate
+from .terms import by_rate, chosen_by, sum_of_terms, terms_of
 
 # %% ../../../nbs/hawkes/model/intensity.ipynb #fc68fc19
 def checked_pairs(events: Events, model: HawkesParameters, *nodes: ArrayLike) -> Pairs:
@@ -121,13 +120,11 @@ def partner_probabilities(
     def answer(part: slice) -> Floats:
         at = Queries(history, i[part], j[part], history.clock.read(when[part]))
         chosen, acting = np.zeros((2, len(at.time)))
-        for rate, weight in weight_by_rate(terms).items():
+        for rate, own in by_rate(terms).items():
             values = rate.values(at)
-            chosen += values * chosen_by(terms, rate, at)
-            acting += weight * rate.of_actor(at, values)
+            chosen += values * chosen_by(own, at)
+            acting += sum(x.weight for x in own) * rate.of_actor(at, values)
         return np.asarray(chosen / acting.clip(1e-300))
 
-    # Each part reads the events once, so a part is no shorter than they are.
-    parts = even_slices(len(when), max(len(events), 50_000))
-    chances = np.concatenate(map_chunks(answer, parts, n_jobs))
+    chances = in_parts(answer, len(when), history, n_jobs)
     return np.asarray((chances * model.allows(i, j))[place])

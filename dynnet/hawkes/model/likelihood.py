@@ -286,5 +286,5 @@ def log_likelihood(
     require_same_network(events, model)
     pairs = group_by_pair(events, n_jobs)
     if model.effects:
-        return terms_log_likelihood(History(pairs, model))
+        return terms_log_likelihood(History(pairs, model), n_jobs)
     return _run(pairs, model, n_jobs, np.zeros((0, pairs.n_directions)))[0]

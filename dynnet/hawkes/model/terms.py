@@ -3,8 +3,8 @@
 # %% auto #0
 __all__ = ['BASELINE', 'STALE', 'SAME', 'TABLE', 'OWN', 'EVERYONE', 'TWO_STEPS', 'FRIENDS', 'Draw', 'Choice', 'Same',
            'FixedChoice', 'Popular', 'Anyone', 'Copy', 'Habit', 'Recent', 'Active', 'FriendOfFriend', 'Parents', 'Rate',
-           'PairKernel', 'Burst', 'Traffic', 'Opening', 'Constant', 'Term', 'pair_terms', 'terms_of', 'chosen_by',
-           'sum_of_terms', 'weight_by_rate', 'at_events', 'terms_log_likelihood']
+           'PairKernel', 'Burst', 'Traffic', 'Opening', 'Constant', 'Term', 'pair_terms', 'terms_of', 'by_rate',
+           'chosen_by', 'sum_of_terms', 'weight_by_rate', 'at_events', 'terms_log_likelihood']
 
 # %% ../../../nbs/hawkes/model/terms.ipynb #f9f6e017
 from abc import ABC, abstractmethod
@@ -15,7 +15,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from ...core.compile import Floats, Ints, kernel
-from .history import History, Ledger, Queries
+from .history import History, Ledger, Queries, in_parts, interleave
 from .parameters import HawkesParameters, Table
 
 BASELINE = "baseline"
@@ -59,7 +59,7 @@ class Choice(ABC):
 
     def at(self, queries: Queries) -> Floats:
         """Return `values`, computed once for all the terms that share this choice."""
-        return queries.once(self, lambda: self.values(queries))
+        return np.asarray(queries.once(self, lambda: self.values(queries)))
 
 
 @dataclass(frozen=True)
@@ -269,14 +269,17 @@ class Rate(ABC):
 
     def integral(self, history: History) -> float:
         """Return the integral over the window, summed over all actors."""
-        _, _, time, children, decay = self.parents(history)
+        time, total = history.ledger(self.ledger).time, 0.0
         # To rounding, a parent has had all its children after forty mean delays.
-        old = time.searchsorted(history.windows[0, 1] - 40 / np.min(self.decay))
-        total = children[:old].sum()
-        for begin in range(old, len(time), _PIECE):
+        long_ago = history.windows[0, 1] - 40 / np.min(self.decay)
+        for begin in range(0, len(time), _PIECE):
             part = slice(begin, begin + _PIECE)
-            total += children[part] @ history.observed_share(time[part], decay[part])
-        return float(total)
+            children = history.by_entry(self.ledger, self.ratio, part)
+            if time[part][-1] > long_ago:
+                decay = history.by_entry(self.ledger, self.decay, part)
+                children = children * history.observed_share(time[part], decay)
+            total += children.sum()
+        return total / history.ends
 
     def spent(self, history: History, until: Floats) -> Floats:
         """Return the same integral up to each of these times, which are in order."""
@@ -284,12 +287,12 @@ class Rate(ABC):
         key, asked = np.zeros(len(time), np.int32), np.zeros(len(until), np.int32)
         total = np.zeros(len(until))
         for decay in np.unique(self.decay):
-            parents = key, time, children * (decays == decay)
-            total += history.spent(parents, (asked, until), np.array([decay]))
+            own = children * (decays == decay) if np.ptp(self.decay) else children
+            total += history.spent((key, time, own), (asked, until), np.array([decay]))
         return total
 
     def _acting(self, at: Queries) -> Floats:
-        return at.once(("who", self.who), lambda: self.who.of_actor(at))
+        return np.asarray(at.once(("who", self.who), lambda: self.who.of_actor(at)))
 
 # %% ../../../nbs/hawkes/model/terms.ipynb #23d6ad35
 @dataclass(frozen=True, eq=False)
@@ -310,15 +313,21 @@ class PairKernel(Rate):
             by_pair = self.decay[labels[pairs.first], labels[pairs.second]]
             decay = np.append(by_pair.repeat(2), 0)
         jump = self.ratio * self.decay / at.history.ends
-        count = at.count(self.ledger, decay, "pair")
-        return np.asarray(jump[labels[at.actor], labels[at.chosen]] * count)
+        if np.ptp(jump):
+            jump = jump.take(labels[at.actor] * len(jump) + labels[at.chosen])
+        else:
+            jump = jump[0, 0]
+        return np.asarray(jump * at.count(self.ledger, decay, "pair"))
 
     def of_actor(self, at: Queries, values: Floats) -> Floats:
-        parents, labels = self.parents(at.history), at.model.labels
-        jump = parents.children * parents.decay
+        history, labels = at.history, at.model.labels
+        table = self.ratio * self.decay / history.ends
+        if not (np.ptp(self.decay) or np.ptp(table)):
+            return np.asarray(table[0, 0] * at.count(self.ledger, self.decay[0, 0]))
+        jump = history.by_entry(self.ledger, table)
         if not np.ptp(self.decay):
             return at.count(self.ledger, self.decay[0, 0], weight=jump)
-        total, group = np.zeros(len(at.time)), labels[parents.other]
+        total, group = np.zeros(len(at.time)), labels[history.ledger(self.ledger).other]
         for b, decay in enumerate(self.decay.T):
             total += at.count(self.ledger, decay[labels], weight=jump * (group == b))
         return total
@@ -348,7 +357,7 @@ class Traffic(Rate):
     name, ledger = "level", "sent"
 
     def values(self, at: Queries) -> Floats:
-        count = at.once(self.decay, lambda: at.count("sent", self.decay, "all"))
+        count = at.count("sent", self.decay, "all")
         return count * self._acting(at) * (self.decay / at.history.ends)
 
 
@@ -367,6 +376,9 @@ class Opening(Rate):
         nobody, decay = np.array([-1], np.int32), np.array([self.decay])
         return Parents(nobody, nobody, np.zeros(1), 1 / decay, decay)
 
+    def integral(self, history: History) -> float:
+        return float(self.spent(history, np.array([history.end]))[0])
+
 
 @dataclass(frozen=True)
 class Constant(Opening):
@@ -379,9 +391,6 @@ class Constant(Opening):
     def values(self, at: Queries) -> Floats:
         schedule, start = at.model.schedule, at.history.clock.start
         return self._acting(at) * (schedule.at(start + at.time) if schedule else 1.0)
-
-    def integral(self, history: History) -> float:
-        return float(self.spent(history, np.array([history.end]))[0])
 
     def spent(self, history: History, until: Floats) -> Floats:
         schedule, start = history.model.schedule, history.clock.start
@@ -463,13 +472,20 @@ def terms_of(model: HawkesParameters) -> list[Term]:
             spillover.append(Term(traffic, choice, model.spillover * share))
     return [*baseline, *pair_terms(model), *spillover]
 
-# %% ../../../nbs/hawkes/model/terms.ipynb #c82c2830
-def chosen_by(terms: list[Term], rate: Rate, at: Queries) -> Floats:
-    """Return the weighted sum of the choices of the terms that have this rate."""
+# %% ../../../nbs/hawkes/model/terms.ipynb #8290b76d
+def by_rate(terms: list[Term]) -> dict[Rate, list[Term]]:
+    """Return the terms that have each rate."""
+    groups: dict[Rate, list[Term]] = {}
+    for term in terms:
+        groups.setdefault(term.rate, []).append(term)
+    return groups
+
+
+def chosen_by(terms: list[Term], at: Queries) -> Floats:
+    """Return the weighted sum of these terms' choices."""
     chosen = np.zeros(len(at.time))
     for term in terms:
-        if term.rate == rate:
-            _add_multiple(chosen, term.weight, term.choice.at(at))
+        _add_multiple(chosen, term.weight, term.choice.at(at))
     return chosen
 
 
@@ -482,34 +498,34 @@ def _add_multiple(total: Floats, weight: float, values: Floats) -> None:
 def sum_of_terms(terms: list[Term], at: Queries) -> Floats:
     """Return the rate at which each query's actor turns to its chosen node."""
     total = np.zeros(len(at.time))
-    for rate in dict.fromkeys(term.rate for term in terms):
-        total += rate.values(at) * chosen_by(terms, rate, at)
+    for rate, own in by_rate(terms).items():
+        total += rate.values(at) * chosen_by(own, at)
     return total
 
 
 def weight_by_rate(terms: list[Term]) -> dict[Rate, float]:
     """Return the total weight of each rate, which is all that counts once summed."""
-    weights = dict.fromkeys((term.rate for term in terms), 0.0)
-    for term in terms:
-        weights[term.rate] += term.weight
-    return weights
+    return {rate: sum(x.weight for x in own) for rate, own in by_rate(terms).items()}
 
 
 def at_events(history: History, rows: Any = slice(None)) -> Queries:
     """Return queries at the history's own events, or at some of them."""
-    source, target, _, time = history.events
-    return Queries.of_pairs(history, source[rows], target[rows], time[rows])
+    source, target, slot, time = (column[rows] for column in history.events)
+    at = Queries.of_pairs(history, source, target, time)
+    at.slot = slot if history.ends == 1 else interleave(slot, slot ^ 1)
+    return at
 
 
-def terms_log_likelihood(history: History) -> float:
+def terms_log_likelihood(history: History, n_jobs: int | None = 1) -> float:
     """Return :eq:`eq-choices-likelihood`."""
-    model, at = history.model, at_events(history)
-    terms = terms_of(model)
-    with np.errstate(divide="ignore"):
-        value = np.log(at.by_pair(sum_of_terms(terms, at))).sum()
-    if model.pace:
-        value += np.log(model.pace.at(history.pairs.time)).sum()
-    weights = weight_by_rate(terms)
-    return float(
-        value - sum(weights[rate] * rate.integral(history) for rate in weights)
-    )
+    terms, pace = terms_of(history.model), history.model.pace
+
+    def logs(part: slice) -> Floats:
+        at = at_events(history, part)
+        speed = pace.at(history.pairs.time[part]) if pace else 1.0
+        with np.errstate(divide="ignore"):
+            return np.asarray(np.log(speed * at.by_pair(sum_of_terms(terms, at))))
+
+    value = in_parts(logs, len(history.events.time), history, n_jobs).sum()
+    weights = weight_by_rate(terms).items()
+    return float(value - sum(x * rate.integral(history) for rate, x in weights))
