@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 import scipy.optimize
 from planting import swap
-from scipy.sparse import diags_array
 
 from dynnet.checks.hawkes import comparison as comparison_checks
 from dynnet.checks.hawkes import horizon as horizon_checks
@@ -111,15 +110,19 @@ def centred_on_the_estimate(original):
 
 
 def shared_parameters_taken_as_known(original):
-    def variances(information, own, *rest):
-        pinned = np.isin(np.arange(information.shape[0]), own, invert=True)
-        return original(information + diags_array(1e12 * pinned), own, *rest)
+    def step_and_covariance(information, score, n_ratios, n_shared):
+        pinned = np.arange(score.shape[2])[::-1] < n_shared
+        return original(information + np.diag(1e12 * pinned), score, n_ratios, n_shared)
 
-    return variances
+    return step_and_covariance
 
 
-def reverse_blocks_solved_together(original):
-    return lambda rows: original([(name, 0, 0, s) for name, _, _, s in rows])
+def reverse_block_ignored(original):
+    def with_reverse(information, *rest):
+        upper = np.tri(len(information)).T[..., None, None]
+        return original(information * (upper + 1e-9), *rest)
+
+    return with_reverse
 
 
 MISTAKES = [
@@ -187,14 +190,14 @@ MISTAKES = [
     (
         uncertainty_checks.check_variances,
         uncertainty,
-        "_variances",
+        "_step_and_covariance",
         shared_parameters_taken_as_known,
     ),
     (
         uncertainty_checks.check_variances,
         uncertainty,
-        "_kinds",
-        reverse_blocks_solved_together,
+        "_with_reverse",
+        reverse_block_ignored,
     ),
 ]
 

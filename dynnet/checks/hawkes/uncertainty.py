@@ -3,27 +3,15 @@
 # %% auto #0
 __all__ = ['check_intervals', 'check_variances']
 
-# %% ../../../nbs/hawkes/results/uncertainty.ipynb #eaa2fe40
-from dataclasses import replace
-from functools import partial
+# %% ../../../nbs/hawkes/results/uncertainty.ipynb #acefffa9
 import numpy as np
-from scipy import sparse
 from ...data.events import Events
 from ...hawkes.model.likelihood import log_likelihood
-from .examples import random_example
 from ...hawkes.model.parameters import HawkesParameters
 from ...hawkes.model.simulation import simulate
 from ...core.claims import claim
-from ...core.compile import Floats, Ints
-from dynnet.hawkes.results.uncertainty import (
-    _kinds,
-    _marks,
-    _number_parameters,
-    _own_parameters,
-    _quantities,
-    _variances,
-    kernel_intervals,
-)
+from ...core.compile import Floats
+from ...hawkes.results.uncertainty import _step_and_covariance, kernel_intervals
 
 # %% ../../../nbs/hawkes/results/uncertainty.ipynb #50aa84c4
 def _profile(events: Events, ratio: float | None) -> tuple[float, HawkesParameters]:
@@ -54,26 +42,20 @@ def check_intervals(rng: np.random.Generator) -> tuple[float, float]:
 @claim("Intervals", "The variances are those of the dense inverse of the information")
 def check_variances(rng: np.random.Generator) -> tuple[float, float]:
     errors = []
-    for directed, shares_decays in np.ndindex(2, 2):
-        model = random_example(rng, bool(directed))[1]
-        if shares_decays:
-            model = replace(model, decay=np.ones((2, 2, 1)) * model.decay[0, 0])
-        number = _number_parameters(model)[0]
-        information = _random_information(rng, number)
-        own = _own_parameters(model, number)
-        solve = partial(np.linalg.solve, information[np.ix_(own, own)])
-        rows, inverse = _quantities(model, number), np.linalg.inv(information)
-        marks, kind = _marks(rows, len(inverse)), _kinds(rows)
-        found = _variances(sparse.csc_array(information), own, solve, marks, kind)
-        dense = [inverse[np.ix_(summed, summed)].sum() for summed in rows.values()]
-        errors.append(abs(found / dense - 1).max())
+    for directed, n_shared in (False, 2), (False, 4), (True, 2), (True, 4):
+        number = np.arange(3 * 3 * 8).reshape(3, 3, 8)  # three communities, S = 2
+        number[..., 4:] = np.minimum(number, number.swapaxes(0, 1))[..., 4:]
+        number[..., -n_shared:] = number[0, 0, -n_shared:]
+        blocks = [(a, b) for a, b in np.ndindex(3, 3) if directed or a <= b]
+        whole, information = np.zeros((72, 72)), np.zeros((3, 3, 8, 8))
+        for block in blocks:
+            slopes = 100 * rng.exponential(size=(8, 30))
+            information[block] = slopes @ slopes.T
+            whole[np.ix_(number[block], number[block])] += information[block]
+        inverse = np.linalg.pinv(whole)  # some of the numbers are unused
+        information += 1e-9 * np.eye(8)
+        found = _step_and_covariance(information, np.zeros((3, 3, 8)), 4, n_shared)[1]
+        for block in blocks:
+            dense = inverse[np.ix_(number[block], number[block])]
+            errors.append(abs(found[block] - dense).max() / dense.max())
     return float(max(errors)), 1e-9
-
-
-def _random_information(rng: np.random.Generator, number: Ints) -> Floats:
-    information = np.zeros((number.max() + 1,) * 2)
-    for entries in number.reshape(-1, number.shape[-1]):
-        free = entries[entries >= 0]
-        slopes = rng.exponential(size=(len(free), 30))
-        information[np.ix_(free, free)] += slopes @ slopes.T
-    return information

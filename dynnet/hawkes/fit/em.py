@@ -97,9 +97,8 @@ def converge(
 
     scaled = tolerance * (1 + len(problem.pairs.time) / 20_000)
     limit = 40 if tolerance >= ROUGH else 1000
-    fit, count, converged = accelerate(
-        iterate, _to_vector(problem, model), scaled, limit
-    )
+    start = _to_vector(problem, model)
+    fit, count, converged = accelerate(iterate, start, scaled, limit)
     return replace(fit, iterations=count, converged=converged)
 
 # %% ../../../nbs/hawkes/fit/em.ipynb #43d7dec0
@@ -108,22 +107,13 @@ def first_guess(problem: Problem, cycle: Cycle | None = None) -> HawkesParameter
     pairs, additive = problem.pairs, problem.baseline == "additive"
     partners = np.diff(pairs.neighbours[0])[:, None] + 0.5
     exposure = total_exposure(pairs.windows, cycle)
-    scale = (
-        2 * pairs.n_nodes * exposure if additive else (partners.sum() * exposure) ** 0.5
-    )
+    scale = (partners.sum() * exposure) ** 0.5
+    table = partners / (2 * pairs.n_nodes * exposure if additive else scale)
     ratio = np.full((1, 1, 1), 0.5 / (1 + problem.has_replies))
     decay = np.full((1, 1, 1), 1 / typical_lag(problem, 0.5))
-    return HawkesParameters(
-        np.zeros(pairs.n_nodes, np.int32),
-        partners / scale,
-        partners / scale,
-        ratio,
-        ratio * problem.has_replies,
-        decay,
-        pairs.directed,
-        additive,
-        cycle,
-    )
+    nodes = np.zeros(pairs.n_nodes, np.int32), table, table
+    kernels = ratio, ratio * problem.has_replies, decay
+    return HawkesParameters(*nodes, *kernels, pairs.directed, additive, cycle)
 
 
 def first_fit(problem: Problem, cycle: Cycle | None = None) -> Fit:
@@ -148,10 +138,9 @@ def typical_lag(problem: Problem, quantile: float) -> float:
     >>> typical_lag(fit.problem, 0.1) < typical_lag(fit.problem, 0.5)
     True
     """
-    time, every = problem.pairs.time, len(problem.pairs.time) // 50_000 + 1
-    follows = np.ones(len(time), bool)
-    follows[problem.pairs.offsets[:-1]] = False
-    later = every * np.flatnonzero(follows[::every])
+    time, offsets = problem.pairs.time, problem.pairs.offsets
+    rows = np.arange(0, len(time), len(time) // 50_000 + 1)
+    later = rows[offsets[offsets.searchsorted(rows)] != rows]
     lags = time[later] - time[later - 1]
     lags = lags[lags > 0]
     return float(np.quantile(lags, quantile)) if len(lags) else problem.span

@@ -102,9 +102,8 @@ class Fit:
         """G, the observed time weighted by the schedule, with the spillover's share."""
         spilled = self.model.spillover * self.found.spilled[2]
         extra = spilled and spilled / total_baseline(self.model)
-        return float(
-            total_exposure(self.problem.pairs.windows, self.model.schedule) + extra
-        )
+        plain = total_exposure(self.problem.pairs.windows, self.model.schedule)
+        return float(plain + extra)
 
     def _counts(self, labels: Ints, size: int) -> Floats:
         pairs, n_jobs = self.problem.pairs, self.problem.n_jobs
@@ -178,9 +177,8 @@ def estimate_strengths(fit: Fit) -> Strengths:
 # %% ../../../nbs/hawkes/fit/m_step.ipynb #a3bb065e
 def _new_kernels(fit: Fit, strength: Floats) -> dict[str, Floats]:
     counts, exposure, mean = fit.kernel_sums
-    branching, reciprocal, decay = np.moveaxis(
-        shrunk_rates(counts, exposure, mean, strength), -1, 0
-    )
+    rates = shrunk_rates(counts, exposure, mean, strength)
+    branching, reciprocal, decay = np.moveaxis(rates, -1, 0)
     if fit.model.n_timescales > 1:
         # Undirected totals hold each block between communities twice.
         once = np.triu(np.ones(decay.shape[:2]))
@@ -207,10 +205,8 @@ def _new_spillover(fit: Fit) -> dict[str, float]:
 def _with_new_levels(fit: Fit) -> HawkesParameters:
     if not (schedule := fit.model.schedule):
         return fit.model
-    counts, time = (
-        fit.found.cycle_counts,
-        schedule.time_in_bins(fit.problem.pairs.windows),
-    )
+    counts = fit.found.cycle_counts
+    time = schedule.time_in_bins(fit.problem.pairs.windows)
     levels = shrunk_rates(counts, time, counts.sum() / time.sum(), 1.0)
     if fit.model.cycle:
         return fit.model.with_levels(levels / levels.mean())

@@ -7,6 +7,7 @@ __all__ = ['periodogram', 'Reading', 'find_pace', 'on_steady_clock', 'rhythms']
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from operator import call
 from typing import Any, NamedTuple
 
@@ -94,10 +95,9 @@ def _profile(tally: Floats, n_days: int, smoothing: Floats) -> Floats:
     counts, time = tally.reshape(2, -1, 4).sum(axis=2)
     weekday = (np.arange(len(time)) - day.round(6).argmin()) // len(day) % n_days
     profile = np.tile(day, n_days)
-    factors = _levels(
-        np.bincount(weekday, counts), np.bincount(weekday, time * profile)
-    )
-    return np.asarray(profile * factors[weekday] / (profile * factors[weekday]).mean())
+    by_weekday = (np.bincount(weekday, x) for x in (counts, time * profile))
+    profile *= _levels(*by_weekday)[weekday]
+    return np.asarray(profile / profile.mean())
 
 # %% ../../../nbs/hawkes/fit/period_search.ipynb #26e9ad39
 class Reading(NamedTuple):
@@ -115,11 +115,8 @@ class Reading(NamedTuple):
 
 
 def _read(
-    times: Floats, windows: Floats, day: Cycle, n_days: int, smoothing: Floats
+    times: Floats, windows: Floats, flat: Cycle, n_days: int, smoothing: Floats
 ) -> Reading:
-    flat = replace(
-        day, period=day.period * n_days, profile=np.tile(day.profile, n_days)
-    )
     middle = (windows[0, 0] + windows[-1, 1]) / 2
     early = _tally(times[times < middle], windows.clip(max=middle), flat)
     late = _tally(times[times >= middle], windows.clip(middle), flat)
@@ -129,7 +126,7 @@ def _read(
         gains.append(counts @ np.log(levels / np.average(levels, weights=time + 1e-99)))
     pace = replace(flat, profile=_profile(early + late, n_days, smoothing))
     gain = sum(gains) if min(gains) > 0 else min(gains)
-    return Reading(gain, pace, len(day.profile) + n_days - 1)
+    return Reading(gain, pace, len(flat.profile) // n_days + n_days - 1)
 
 # %% ../../../nbs/hawkes/fit/period_search.ipynb #46f08fc1
 def find_pace(
@@ -153,20 +150,14 @@ def find_pace(
     tick = tick or np.diff(np.unique(times)).min(initial=span)
 
     def best(lengths: Iterable[float], like: Cycle) -> Reading | None:
-        readings = [
-            _read(
-                times,
-                windows,
-                replace(like, period=length, profile=np.ones(bins)),
-                n_days,
-                smoothing,
-            )
-            for length in lengths
-            for n_days in (1, 7)
-            if (bins := int(min(length / tick + 0.01, 24))) >= fewest[n_days]
-            if span >= 2 * n_days * length
-            for smoothing in _SMOOTHINGS
-        ]
+        readings = []
+        for length, n_days, smoothing in product(lengths, (1, 7), _SMOOTHINGS):
+            bins = int(min(length / tick + 0.01, 24))
+            if bins >= fewest[n_days] and span >= 2 * n_days * length:
+                flat = replace(
+                    like, period=length * n_days, profile=np.ones(bins * n_days)
+                )
+                readings.append(_read(times, windows, flat, n_days, smoothing))
         return max(readings, key=lambda x: x.gain - x.n_parameters, default=None)
 
     known = best([day.period, day.period / 7][: 1 + named], day) if day else None
@@ -210,11 +201,10 @@ def rhythms(
         return [fit]
     tasks = [partial(on_steady_clock, fit, found)]
     if not (forced or cycle):
-        tasks.append(
-            partial(converge, problem, replace(fit.model, cycle=found.pace), ROUGH)
-        )
+        cycled = replace(fit.model, cycle=found.pace)
+        tasks.append(partial(converge, problem, cycled, ROUGH))
     # The E-steps of a long log keep the threads busy by themselves.
     n_jobs = problem.n_jobs if len(problem.pairs.time) < 5 * _SAMPLE else 1
-    paced, *cycled = map_chunks(call, tasks, n_jobs)
-    fits = [paced, *[fit] * (not forced), *cycled]
+    paced, *rivals = map_chunks(call, tasks, n_jobs)
+    fits = [paced, *[fit] * (not forced), *rivals]
     return sorted(fits, key=integrated_likelihood, reverse=True)

@@ -58,9 +58,7 @@ def cut_horizon(
     width, seen = np.concatenate(widths), np.concatenate(observed)
     if model.schedule is None:
         return Cells(width, seen, width * seen)
-    exposure = np.diff(
-        model.schedule.seen_from(at).integral(np.append(0, width.cumsum()))
-    )
+    exposure = np.diff(model.schedule.integral(at + np.append(0, width.cumsum())))
     return Cells(width, seen, exposure.clip(0) * seen)
 
 
@@ -212,17 +210,13 @@ def expected_path(
     >>> float(expected_path(model, cells, np.zeros((1, 1, 1)), 0.0)[1].sum().round(3))
     198.0
     """
-    tables = np.array(
-        [model.decay, model.branching, model.reciprocal], float, order="C"
-    )
+    tables = np.array([model.decay, model.branching, model.reciprocal], float).copy()
     terms = np.zeros((6, *pending.shape[:2]))
     terms[3] = _block_baselines(model)
     weight = model.spillover / (terms[3].sum() or np.inf)
     spill = np.array([weight, model.spillover_decay, spillover])
     out = np.tile(_EXPLODED * cells.observed, (2, 1))
-    _solve_forwards(
-        cells, tables, np.array(pending, float, order="C"), terms, spill, out
-    )
+    _solve_forwards(cells, tables, pending.astype(float, "C"), terms, spill, out)
     return out[0], out[1]
 
 # %% ../../../nbs/hawkes/model/horizon.ipynb #38bb646f

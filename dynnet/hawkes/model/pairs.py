@@ -126,8 +126,13 @@ class Pairs:
     def matrix(self, values: Floats | Ints) -> sparse.csr_array:
         """Return the symmetric sparse N x N matrix with one value a pair."""
         starts, partners, pair = self.neighbours
-        shape = (self.n_nodes, self.n_nodes)
-        return sparse.csr_array((values.take(pair), partners, starts), shape=shape)
+        entries = blank(len(pair), values.dtype)
+
+        def fill(part: slice) -> None:
+            entries[part] = values[pair[part]]
+
+        map_chunks(fill, even_slices(len(pair), 4 * _CHUNK_EVENTS), self.n_jobs)
+        return sparse.csr_array((entries, partners, starts), (self.n_nodes,) * 2)
 
 # %% ../../../nbs/hawkes/model/pairs.ipynb #92daf0ed
 @kernel
@@ -338,9 +343,8 @@ def node_counts(
 
     def add(part: slice) -> Floats:
         totals = np.zeros(shape)
-        _add_by_node(
-            pairs.first[part], pairs.second[part], values[part], labels, totals
-        )
+        ends = pairs.first[part], pairs.second[part]
+        _add_by_node(*ends, values[part], labels, totals)
         return totals
 
     # Each part fills a table of its own, so it must be longer than that table.

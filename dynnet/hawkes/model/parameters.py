@@ -22,13 +22,10 @@ Seed = int | np.random.SeedSequence | np.random.Generator | None
 
 
 @kernel
-def _add_rows(labels: Any, rows: Floats, totals: Floats) -> bool:
+def _add_rows(labels: Any, rows: Floats, totals: Floats) -> None:
     for row in range(len(labels)):
-        if labels[row] >= len(totals):
-            return False
         for column in range(len(totals)):
             totals[labels[row], column] += rows[row, column]
-    return True
 
 
 def community_totals(labels: Ints, values: Floats) -> Floats:
@@ -39,12 +36,10 @@ def community_totals(labels: Ints, values: Floats) -> Floats:
     >>> community_totals(np.array([0, 0, 1]), np.ones((3, 2))).tolist()
     [[2.0, 2.0], [1.0, 1.0]]
     """
-    totals = np.zeros((values.shape[1], values.shape[1]))
-    rows = np.require(values, float, ["C", "W"])
-    if len(labels) != len(rows) or not _add_rows(
-        labels.astype(np.uint32), rows, totals
-    ):
+    totals, numbers = np.zeros((values.shape[1],) * 2), labels.astype(np.uint32)
+    if len(labels) != len(values) or numbers.max(initial=0) >= len(totals):
         raise ValueError(f"labels must give each row a number below {len(totals)}.")
+    _add_rows(numbers, np.require(values, float, "CW"), totals)
     return totals
 
 # %% ../../../nbs/hawkes/model/parameters.ipynb #548f3c8e
@@ -266,12 +261,10 @@ class HawkesParameters:
 def _check_arrays(model: HawkesParameters) -> None:
     if model.decay.ndim != 3:
         raise ValueError(f"decay must have shape (K, K, S), not {model.decay.shape}.")
-    size = model.n_communities
-    shapes: dict[str, tuple[int, ...]] = {}
+    size, shapes = model.n_communities, dict[str, tuple[int, ...]]()
     shapes |= dict.fromkeys(["sending", "receiving"], (model.n_nodes, size))
-    shapes |= dict.fromkeys(
-        ["decay", "branching", "reciprocal"], (size, size, model.n_timescales)
-    )
+    by_block = size, size, model.n_timescales
+    shapes |= dict.fromkeys(["decay", "branching", "reciprocal"], by_block)
     shapes |= dict.fromkeys(["spillover", "spillover_decay"], ())
     for name, shape in shapes.items():
         values = np.asarray(getattr(model, name))

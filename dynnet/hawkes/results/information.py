@@ -116,10 +116,8 @@ def block_information(pairs: Pairs, model: HawkesParameters) -> tuple[Floats, Fl
     size, count = model.n_communities, 3 * model.n_timescales + 2
     refuse_memory(8 * (3 * count + 30) * len(pairs.time), "the events' derivatives")
     history, terms = History(pairs, model), terms_of(model)
-    at, labels = (
-        at_events(history),
-        model.labels.astype(int)[np.array(history.events[:2])],
-    )
+    at, labels = at_events(history), model.labels.astype(int)
+    labels = labels[np.array(history.events[:2])]
     a, b = labels if model.directed else np.sort(labels, axis=0)
     block, slopes = a * size + b, _kernel_slopes(at, (a, b))
     baseline = at.by_pair(sum_of_terms([x for x in terms if x.name == BASELINE], at))

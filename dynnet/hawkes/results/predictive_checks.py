@@ -49,9 +49,8 @@ def network_statistics(events: Events) -> dict[str, float]:
     waits = np.delete(np.diff(pairs.time), pairs.offsets[1:-1] - 1)
     found["burstiness"] = np.nan
     if len(waits) > 1 and waits.any():
-        found["burstiness"] = (waits.std() - waits.mean()) / (
-            waits.std() + waits.mean()
-        )
+        spread, mean = waits.std(), waits.mean()
+        found["burstiness"] = (spread - mean) / (spread + mean)
     return {name: float(value) for name, value in found.items()}
 
 # %% ../../../nbs/hawkes/results/predictive_checks.ipynb #2adea63f
@@ -115,9 +114,7 @@ def predictive_checks(
     simulated = pd.DataFrame(map_tasks(replicate, seeds, n_jobs))
     observed = pd.Series(network_statistics(window))
     table = simulated.quantile([(1 - level) / 2, 0.5, (1 + level) / 2]).T
-    table = table.set_axis(["lower", "median", "upper"], axis=1).rename_axis(
-        "statistic"
-    )
+    table.columns, table.index.name = ["lower", "median", "upper"], "statistic"
     table.insert(0, "observed", observed)
     table["tail_probability"] = _tail_probability(observed, simulated)
     return table.assign(window_share=duration / (events.end - events.start))
