@@ -8,9 +8,9 @@ the intensity, so the search is called alone.
 
 The rule was settled on simulated networks, the primary school and workplace 2013. Its
 first version gave 1.00 on the high school, 0.77 on workplace 2015 and 0.26 on the
-hospital. The discount for bursts, the recutting of communities and the vote were then
-revised with workplace 2015, the hospital and email-Eu in view. So only the high school
-is a test on unseen data.
+hospital. The discount for bursts, the recutting of communities, the partial joining and
+the vote were then revised with workplace 2015, the hospital and email-Eu in view. So
+only the high school is a test on unseen data.
 
 Simulated networks: the share of 40 runs that find the true K. The paper's settings have
 150 nodes. Times are taken once compiled.

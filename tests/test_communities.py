@@ -124,6 +124,16 @@ def test_roles_that_work_in_shifts_are_the_communities(name):
     assert adjusted_rand_score(roles, found.labels) > 0.95
 
 
+def test_blocks_are_joined_even_where_moving_their_nodes_would_wreck_them():
+    staff_and_clients = np.kron([[2, 1], [1, 0.025]], 0.05 + np.eye(2))
+    rates = np.kron(staff_and_clients, two_rates(2, 3, 1))
+    noise = {"spread": 0.5, "pair_spread": 0.7, "branching": 0.5}
+    events, shifts = planted_network([8] * 4 + [20] * 4, rates, **noise)
+    found = found_in(events)
+    assert found.hierarchy[:, -1].max() + 1 > found.size == 4
+    assert adjusted_rand_score(shifts // 2, found.labels) > 0.95
+
+
 def test_a_quick_search_does_not_take_strong_groups_for_bursts():
     events, _ = planted_network([4] * 3, two_rates(3, 50, 10))
     whole = Blocks.whole(PairGraph.of(dn.hawkes.group_by_pair(events)))

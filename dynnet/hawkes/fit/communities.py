@@ -15,7 +15,13 @@ import pandas as pd
 from ...core.compile import Bools, Floats, Ints
 from ...core.parallel import map_tasks
 from .blocks import Blocks
-from .cohesion import at_home, cohesive, keeps_evidence, without_loners
+from dynnet.hawkes.fit.cohesion import (
+    at_home,
+    cohesive,
+    keeps_evidence,
+    partly_joined,
+    without_loners,
+)
 from dynnet.hawkes.fit.consensus import (
     agreements,
     inherited_numbers,
@@ -153,10 +159,13 @@ def _find_blocks(
 
 def _apply_rule(request: Request, attempt: _Attempt) -> _Outcome:
     (search, finest, rival), found = attempt, None
+    whole, size = search.whole, request.sizes[0] if request.sizes else None
     if request.criterion == "auto":
-        found = cohesive(finest, search, request.sizes[0] if request.sizes else None)
-    if found is None or not keeps_evidence(found.argmax(axis=1), rival, search.whole):
-        found = label_probabilities(rival, search.whole, search.rng)
+        found = cohesive(finest, search, size)
+    if found is not None and not keeps_evidence(found.argmax(axis=1), rival, whole):
+        found, rival = None, rival if size else partly_joined(finest, whole)
+    if found is None:
+        found = label_probabilities(rival, whole, search.rng)
     return _Outcome(found, finest, search.evidence)
 
 # %% ../../../nbs/hawkes/fit/communities.ipynb #e93a27e0
