@@ -7,7 +7,7 @@ __all__ = ['check_fit']
 from dataclasses import replace
 import numpy as np
 from ...hawkes.fit.baselines import BaselineStrengths
-from ...hawkes.fit.m_step import Problem
+from ...hawkes.fit.m_step import Fit, Problem
 from ...hawkes.model.likelihood import log_likelihood
 from ...hawkes.model.parameters import HawkesParameters
 from ...hawkes.model.pairs import group_by_pair
@@ -24,7 +24,7 @@ def check_fit(rng: np.random.Generator) -> tuple[float, float]:
     events = simulate(truth, 400.0, rng, gaps=[(100, 101), (200, 230)])
     problem, none = Problem(group_by_pair(events)), 1e-9
     flat = BaselineStrengths(none, none, none, none), np.full((1, 3), none)
-    model = converge(problem, truth, 1e-12, flat).model
+    model = converge(Fit.at(problem, truth), 1e-12, flat).model
     slopes = []
     for name in "sending", "receiving", "branching", "reciprocal", "decay":
         values = getattr(model, name)

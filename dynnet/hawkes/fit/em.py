@@ -68,37 +68,36 @@ def _precision(fit: Fit) -> Floats:
     names = _free_arrays(fit.problem, fit.model)
     return np.asarray(np.concatenate([behind[name] for name in names], None) + 1e-3)
 
-# %% ../../../nbs/hawkes/fit/em.ipynb #a2a2e16f
+# %% ../../../nbs/hawkes/fit/em.ipynb #1ee2840c
 def converge(
-    problem: Problem,
-    model: HawkesParameters,
+    start: Fit,
     tolerance: float = FINE,
     strengths: Strengths | None = None,
     m_step: Callable[[Fit, Strengths], HawkesParameters] = exact_m_step,
 ) -> Fit:
     """Iterate the E-step and the update to a fixed point, with labels held.
 
-    Without `strengths`, they are estimated from the first E-step.
+    Without `strengths`, they are estimated from the start's E-step.
 
     Examples
     --------
     >>> from dynnet.checks.hawkes.examples import example_fit
-    >>> fit = example_fit()
-    >>> converge(fit.problem, fit.model).converged
+    >>> converge(example_fit()).converged
     True
     """
+    problem, model = start.problem, start.model
+    priors, origin = strengths or estimate_strengths(start), _to_vector(problem, model)
 
     def iterate(vector: Floats) -> Step[Fit]:
-        nonlocal strengths
-        fit = Fit.at(problem, _from_vector(problem, model, vector))
-        strengths = strengths or estimate_strengths(fit)
-        move = _to_vector(problem, m_step(fit, strengths)) - vector
+        fit = start
+        if vector is not origin:
+            fit = Fit.at(problem, _from_vector(problem, model, vector))
+        move = _to_vector(problem, m_step(fit, priors)) - vector
         return Step(move, _precision(fit), fit.found.log_likelihood, fit)
 
     scaled = tolerance * (1 + len(problem.pairs.time) / 20_000)
     limit = 40 if tolerance >= ROUGH else 1000
-    start = _to_vector(problem, model)
-    fit, count, converged = accelerate(iterate, start, scaled, limit)
+    fit, count, converged = accelerate(iterate, origin, scaled, limit)
     return replace(fit, iterations=count, converged=converged)
 
 # %% ../../../nbs/hawkes/fit/em.ipynb #43d7dec0
@@ -125,7 +124,7 @@ def first_fit(problem: Problem, cycle: Cycle | None = None) -> Fit:
     >>> first_fit(example_fit().problem).model.decay.shape
     (1, 1, 1)
     """
-    return converge(problem, first_guess(problem, cycle), ROUGH)
+    return converge(Fit.at(problem, first_guess(problem, cycle)), ROUGH)
 
 
 def typical_lag(problem: Problem, quantile: float) -> float:
@@ -138,9 +137,10 @@ def typical_lag(problem: Problem, quantile: float) -> float:
     >>> typical_lag(fit.problem, 0.1) < typical_lag(fit.problem, 0.5)
     True
     """
-    time, offsets = problem.pairs.time, problem.pairs.offsets
-    rows = np.arange(0, len(time), len(time) // 50_000 + 1)
-    later = rows[offsets[offsets.searchsorted(rows)] != rows]
+    time, every = problem.pairs.time, len(problem.pairs.time) // 50_000 + 1
+    follows = np.ones(len(time), bool)
+    follows[problem.pairs.offsets[:-1]] = False
+    later = every * np.flatnonzero(follows[::every])
     lags = time[later] - time[later - 1]
     lags = lags[lags > 0]
     return float(np.quantile(lags, quantile)) if len(lags) else problem.span
@@ -174,4 +174,6 @@ def refit(fit: Fit, labels: Ints, size: int, tolerance: float = ROUGH) -> Fit:
         model = replace(model, branching=m, reciprocal=r, decay=beta)
         kernel_strengths = np.full((model.n_timescales, 3), 10.0)
     model = replace(model, labels=labels, sending=tables[0], receiving=tables[-1])
-    return converge(fit.problem, model, tolerance, (strengths, kernel_strengths))
+    return converge(
+        Fit.at(fit.problem, model), tolerance, (strengths, kernel_strengths)
+    )

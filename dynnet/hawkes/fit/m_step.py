@@ -97,6 +97,10 @@ class Fit:
         """Run the E-step at these parameters."""
         return cls(problem, model, attribute(problem.pairs, model, problem.n_jobs))
 
+    def moved(self, **changes: Any) -> "Fit":
+        """Run the E-step with some of the parameters changed."""
+        return Fit.at(self.problem, replace(self.model, **changes))
+
     @cached_property
     def exposure(self) -> float:
         """G, the observed time weighted by the schedule, with the spillover's share."""

@@ -6,7 +6,6 @@ __all__ = ['periodogram', 'Reading', 'find_pace', 'on_steady_clock', 'rhythms']
 # %% ../../../nbs/hawkes/fit/period_search.ipynb #8073bfbd
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import partial
 from itertools import product
 from operator import call
 from typing import Any, NamedTuple
@@ -172,7 +171,7 @@ def on_steady_clock(fit: Fit, found: Reading) -> Fit:
     (_, pace, count), problem = found, fit.problem
     pacing = Pacing(pace, float(np.log(pace.at(problem.pairs.time)).sum()), count)
     problem = replace(problem, pairs=problem.pairs.on(pace), pacing=pacing)
-    return converge(problem, replace(fit.model, cycle=None), ROUGH)
+    return converge(Fit.at(problem, replace(fit.model, cycle=None)), ROUGH)
 
 
 def rhythms(
@@ -199,10 +198,9 @@ def rhythms(
         )
     if not found or not (forced or cycle or found.gain > 0):
         return [fit]
-    tasks = [partial(on_steady_clock, fit, found)]
+    tasks = [lambda: on_steady_clock(fit, found)]
     if not (forced or cycle):
-        cycled = replace(fit.model, cycle=found.pace)
-        tasks.append(partial(converge, problem, cycled, ROUGH))
+        tasks.append(lambda: converge(fit.moved(cycle=found.pace), ROUGH))
     # The E-steps of a long log keep the threads busy by themselves.
     n_jobs = problem.n_jobs if len(problem.pairs.time) < 5 * _SAMPLE else 1
     paced, *rivals = map_chunks(call, tasks, n_jobs)

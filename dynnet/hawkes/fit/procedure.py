@@ -91,7 +91,7 @@ def _without_repeats(fit: Fit) -> Fit:
     def m_step(fit: Fit, strengths: Strengths) -> HawkesParameters:
         return replace(exact_m_step(fit, strengths), branching=held)
 
-    fit = converge(fit.problem, replace(fit.model, branching=held), m_step=m_step)
+    fit = converge(fit.moved(branching=held), m_step=m_step)
     return replace(fit, model=replace(fit.model, branching=0 * held))
 
 
@@ -104,7 +104,7 @@ def _pair_model(
     fit = with_trend(fit) if plan.trend else fit
     fit = fit if plan.n_timescales else choose_timescales(fit)
     fit = with_spillover(fit) if plan.spillover else fit
-    fit = converge(fit.problem, fit.model, FINE)
+    fit = converge(fit, FINE)
     fit = fit if "repeat" in kept or plan.n_timescales else _without_repeats(fit)
     model = fit.model if plan.n_timescales else _stable(fit.model)
     model = model.on_sides(model.is_target)
@@ -128,7 +128,7 @@ def fit_given(
     """Fit everything but the labels, starting from a fit with one community."""
     size = size or int(labels.max()) + 1
     fit = refit(guide, labels, size) if size > 1 else guide
-    fit = fit if fit.iterations else converge(fit.problem, fit.model, ROUGH)
+    fit = fit if fit.iterations else converge(fit, ROUGH)
     if not fit.model.additive:
         fit = replace(fit, model=replace(fit.model, is_target=events.is_target))
     fits = [fit]

@@ -37,9 +37,9 @@ def with_timescales(fit: Fit, count: int) -> Fit:
         ratios.sum(axis=2, keepdims=True).clip(max=0.8).repeat(count, axis=2) / count
         for ratios in (model.branching, model.reciprocal)
     )
-    model = replace(model, branching=branching, reciprocal=reciprocal, decay=decay)
+    start = fit.moved(branching=branching, reciprocal=reciprocal, decay=decay)
     strengths = estimate_strengths(fit)[0], np.full((count, 3), 50.0)
-    return converge(problem, model, ROUGH, strengths)
+    return converge(start, ROUGH, strengths)
 
 
 def choose_timescales(fit: Fit) -> Fit:
@@ -79,8 +79,7 @@ def with_spillover(fit: Fit) -> Fit:
             options.append((np.log1p(share * (busy - 1)).sum(), share, decay))
     _, share, decay = max(options)
     ratio = share * fit.found.immigrants.sum() / len(pairs.time)
-    model = replace(fit.model, spillover=ratio, spillover_decay=decay)
-    return converge(problem, model, ROUGH)
+    return converge(fit.moved(spillover=ratio, spillover_decay=decay), ROUGH)
 
 # %% ../../../nbs/hawkes/fit/timescales.ipynb #555a0335
 def flat_cycle(pairs: Pairs, cycle: Cycle) -> Cycle:
@@ -93,10 +92,9 @@ def flat_cycle(pairs: Pairs, cycle: Cycle) -> Cycle:
     (24,)
     """
     cycles, fits = [replace(cycle, profile=np.ones(n)) for n in (24, 56, 168)], []
+    firsts = pairs.time[pairs.offsets[:-1]]
     for cycle in cycles:
         time = cycle.time_in_bins(pairs.windows) + 1e-9 * cycle.period
-        counts = np.bincount(
-            cycle.bin_of(pairs.time[pairs.offsets[:-1]]), None, len(time)
-        )
+        counts = np.bincount(cycle.bin_of(firsts), minlength=len(time))
         fits.append(counts @ np.log((counts + 1e-9) / time) - len(time))
     return cycles[int(np.argmax(fits))]

@@ -3,9 +3,7 @@
 # %% auto #0
 __all__ = ['flat_trend', 'with_trend']
 
-# %% ../../../nbs/hawkes/fit/trend.ipynb #670b669e
-from dataclasses import replace
-
+# %% ../../../nbs/hawkes/fit/trend.ipynb #045b5211
 import numpy as np
 
 from .m_step import Fit
@@ -42,5 +40,4 @@ def with_trend(fit: Fit) -> Fit:
     >>> with_trend(example_fit()).model.trend.profile[1:].round().tolist()
     [1.0, 1.0, 1.0, 1.0]
     """
-    model = replace(fit.model, trend=flat_trend(fit.problem.pairs))
-    return converge(fit.problem, model, ROUGH)
+    return converge(fit.moved(trend=flat_trend(fit.problem.pairs)), ROUGH)

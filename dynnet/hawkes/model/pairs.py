@@ -61,7 +61,7 @@ class Pairs:
         """Two if the network is directed, otherwise one."""
         return 1 + self.directed
 
-    @cached_property
+    @property
     def counts(self) -> Ints:
         """The number of events of each pair, in both directions together."""
         return np.diff(self.offsets)
