@@ -172,13 +172,13 @@ parts:
           - file: nbs/latent/results/predictive
           - file: nbs/latent/results/forecast
           - file: nbs/latent/results/values
-          - file: nbs/latent/results/amounts
           - file: nbs/latent/results/predictive_checks
           - file: nbs/latent/approximate/landmarks
           - file: nbs/latent/approximate/gradients
           - file: nbs/latent/approximate/langevin
           - file: nbs/latent/approximate/recalibration
           - file: nbs/latent/approximate/fit
+          - file: nbs/latent/approximate/amounts
           - file: nbs/latent/results/summary
           - file: nbs/latent/results/findings
           - file: nbs/latent/results/groups

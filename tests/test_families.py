@@ -390,22 +390,33 @@ def test_whole_numbers_are_amounts_only_beyond_a_gap(mean, spread):
         assert choose_family(dn.Snapshots(values.round(), directed=True)) == family
 
 
-@pytest.mark.parametrize("on_amount", [0, -0.5])
-def test_a_covariate_that_acts_apart_on_ties_and_amounts_is_asked_about(on_amount):
-    rng = np.random.default_rng(0)
-    x = rng.normal(size=(14, 14))
-    eta = 2 - 1.5 * distances(rng.normal(size=(1, 14, 2)))
-    logs = rng.normal(eta + on_amount * x, 0.5, (4, 14, 14))
+@pytest.mark.parametrize(
+    ("on_amount", "n_nodes", "options"),
+    [
+        (0, 14, {}),
+        (-0.5, 14, {}),
+        (-0.5, 14, {"memory": True}),
+        (0, 150, {"method": "approximate"}),
+    ],
+)
+def test_a_covariate_may_act_apart_on_ties_and_amounts(
+    on_amount, n_nodes, options, tmp_path
+):
+    rng, pairs = np.random.default_rng(0), ~np.eye(n_nodes, dtype=bool)
+    x = rng.normal(size=pairs.shape)
+    eta = 2 - 0.4 * n_nodes**0.5 * distances(rng.normal(size=(1, n_nodes, 2)))
+    logs = rng.normal(eta + on_amount * x, 0.5, (4, *pairs.shape))
     tied = eta + 2 * x + rng.logistic(size=logs.shape) > 0
-    layout = {"directed": True, "dyad_covariates": {"x": x}}
-    panel = dn.Snapshots(tied * np.exp(logs), **layout)
-    with pytest.raises(ValueError, match=r"'x' acts differently.*logarithm"):
-        dn.LatentSpaceVAR(**SHORT).fit(panel)
-    with pytest.warns(UserWarning, match="'x' acts differently"):
-        dn.LatentSpaceVAR(family="lognormal", **SHORT).fit(panel)
-    advised = dn.Snapshots(np.where(tied, logs, np.nan), **layout)
-    found = dn.LatentSpaceVAR(**SHORT).fit(advised).summary().loc["coefficients[x]"]
-    assert abs(found["mean"] - on_amount) < 3 * found["sd"] < 0.25
+    panel = dn.Snapshots(tied * np.exp(logs), directed=True, dyad_covariates={"x": x})
+    dn.LatentSpaceVAR(**SHORT | options).fit(panel).save(tmp_path / "m.dynnet")
+    model = dn.load(tmp_path / "m.dynnet")
+    found = model.summary().loc[["coefficients[x]", "tie_coefficients[x]"]]
+    assert (abs(found["mean"] - [on_amount, 2]) < 3 * found["sd"]).all()
+    # With memory, only the first wave shows a whole effect.
+    assert (found["sd"] < np.array([0.08, 0.3]) * (1 + ("memory" in options))).all()
+    assert "x multiplies the odds of a tie by" in model.describe()
+    error = model.forecast()[0].values - stats.logistic.cdf(eta[0] + 2 * x)
+    assert np.abs(error[pairs]).mean() < 0.06
 
 
 @pytest.mark.parametrize("kind", ["trend", "shift", "counts", "noise"])

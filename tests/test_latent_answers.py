@@ -270,6 +270,13 @@ def test_the_tree_has_a_density_for_each_observed_dyad(dated):
     assert first.startswith("Each unit of difference in age, among pairs")
 
 
+def test_the_tree_of_two_modes_lists_only_dyads_that_can_occur():
+    rows = list("aabcabc"), list("xyyxyyx"), [0, 0, 0, 0, 1, 1, 1]
+    panel = dn.Events(*rows, directed=True, two_mode=True, end=2).to_snapshots(1)
+    seen = dn.LatentSpaceVAR(**SHORT).fit(panel).to_datatree()["observed_data"]["ties"]
+    assert (len(seen), seen.sum()) == (2 * 3 * 2, 7)
+
+
 def test_arviz_reads_the_tree(dated, tmp_path):
     az = pytest.importorskip("arviz")
     tree = dated.to_datatree()

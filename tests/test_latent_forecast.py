@@ -16,12 +16,13 @@ from dynnet.latent.model.draws import Draws
 from dynnet.latent.model.simulation import simulate_panel
 from dynnet.latent.model.terms import Terms
 from dynnet.latent.results import forecast as tables
-from dynnet.latent.results.forecast import forecast, impute, tie_probabilities
+from dynnet.latent.results.forecast import forecast, tie_probabilities
 from dynnet.latent.results.predictive_checks import (
     predictive_checks,
     replicate,
     wave_statistics,
 )
+from dynnet.latent.results.values import impute
 
 NORMAL = norm.ppf((np.arange(2000) + 0.5) / 2000)
 

@@ -35,13 +35,12 @@ from .model.opening import for_changes
 from .model.priors import Priors
 from .model.terms import FAMILIES, MAX_DIMS, PLANE_DIMS, SWITCHES, Terms
 from .results.alignment import align_draws, align_waves
-from .results.amounts import check_amounts
+from .approximate.amounts import separate_coefficients
 from .results.convergence import diagnose, in_words
 from .results.evidence import choose_terms, evidence
 from .results.findings import describe
 from dynnet.latent.results.forecast import (
     forecast,
-    impute,
     refuse_large_forecast,
     tie_probabilities,
 )
@@ -54,7 +53,7 @@ from dynnet.latent.results.predictive_checks import (
 )
 from .results.summary import summarize, to_dataset
 from .results.to_arviz import to_tree
-from .results.values import forecast_values, impute_values
+from .results.values import forecast_values, impute
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -180,8 +179,7 @@ class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
         "bernoulli" for binary ties, "negative_binomial" or "poisson" for counts,
         "ordinal" for scores, "gaussian" for continuous values, "lognormal" for amounts
         that may be 0. "auto" picks from the values, and asks where they could be
-        scores or counts, or where a covariate acts differently on a tie's chance and
-        on its amount.
+        scores or counts.
     method : {"auto", "mcmc", "approximate"}
         Exact sampling, or a fit for large sparse panels that samples non-ties and does
         not use `draws`, `warmup` and `chains`. "auto" is exact up to 1.5 million dyads.
@@ -290,7 +288,7 @@ class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
             draws = terms.family_for(panel).in_own_units(
                 self._sample(standard, terms), panel
             )
-            check_amounts(draws, panel, refuse=self.family == "auto")
+            draws = separate_coefficients(draws, panel)
             verdict = diagnose(draws, panel) if self._is_exact(panel) else None
             self.draws_, self.panel_ = _aligned(draws, panel), panel
         self.evidence_, self.verdict_ = found, verdict
@@ -517,10 +515,7 @@ class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
 
         Valued ties also get their mean, and the lower and upper end of a 90% interval.
         """
-        table = impute(*self._fitted())
-        if self.family_ == "bernoulli":
-            return table
-        return table.join(impute_values(*self._fitted()))
+        return impute(*self._fitted())
 
     def simulate(self, rng: Any = None, new_positions: bool = False) -> Snapshots:
         """Draw a panel like the fitted one; with `new_positions`, from fresh paths."""

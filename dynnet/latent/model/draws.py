@@ -62,6 +62,7 @@ class Draws:
     first_own: Floats | None = None
     arrival: Floats | None = None
     recalibration: Floats | None = None
+    tie_coefficients: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.intercept)

@@ -54,6 +54,7 @@ class Family(ABC):
     remembers_predictor: ClassVar[bool] = False  # whether on the predictor's scale
     has_ties: ClassVar[bool] = True  # whether a value says that two nodes are partners
     sparse: bool = True  # whether far pairs have the value 0
+    base_value: float = 0.0  # a pair has a tie if its value is higher
 
     def __getstate__(self) -> dict[str, Any]:
         return {k: v for k, v in vars(self).items() if k != "pointer"}
@@ -69,6 +70,10 @@ class Family(ABC):
     def suited_to(self, panel: Snapshots, reciprocity: bool) -> "Family":
         """Return the form of the family that this panel and these terms call for."""
         return type(self)()
+
+    def at(self, draws: Any, dyads: tuple[Any, ...]) -> "Family":
+        """Return the form of the family that a fit gives to these dyads."""
+        return self
 
     def check(self, panel: Snapshots) -> None:
         """Raise if the panel holds a value that the family cannot produce."""

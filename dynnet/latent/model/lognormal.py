@@ -3,9 +3,9 @@
 # %% auto #0
 __all__ = ['Lognormal']
 
-# %% ../../../nbs/latent/model/lognormal.ipynb #9cab2077
+# %% ../../../nbs/latent/model/lognormal.ipynb #d3761755
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -55,7 +55,8 @@ def _lognormal(
         total += weights[k] * (tied * (logit - size) - cumulant)
     return total
 
-# %% ../../../nbs/latent/model/lognormal.ipynb #8cb38651
+# %% ../../../nbs/latent/model/lognormal.ipynb #aaeec83a
+@dataclass(eq=False)
 class Lognormal(Family):
     """Amounts that may be zero, by :eq:`eq-lognormal`.
 
@@ -70,17 +71,22 @@ class Lognormal(Family):
     density = staticmethod(_lognormal)
     remembers_values = remembers_predictor = True
     memory_step = "Each doubling of the amount", math.log(2)
-
-    def __init__(self, small: float = 0.1, median: float = 1.0) -> None:
-        self.small, self.median = small, median
+    small: float = 0.1
+    median: float = 1.0
+    on_amount: Any = 0.0  # what the covariates add to each (draw, dyad) predictor
+    on_tie: Any = 0.0  # and what takes its place in the log odds of a tie
 
     def suited_to(self, panel: Snapshots, reciprocity: bool) -> Family:
-        amounts = panel.levels[np.searchsorted(panel.levels, 0, "right") :]
-        return (
-            Lognormal(*amounts[len(amounts) // np.array([20, 2])])
-            if len(amounts)
-            else self
-        )
+        if not len(amounts := panel.levels[panel.levels > 0]):
+            return self
+        return Lognormal(amounts[len(amounts) // 20], amounts[len(amounts) // 2])
+
+    def at(self, draws: Any, dyads: tuple[Any, ...]) -> Family:
+        if draws.tie_coefficients is None:
+            return self
+        x = draws.terms.covariates(*dyads).T
+        on_amount, on_tie = draws.coefficients @ x, draws.tie_coefficients @ x
+        return replace(self, on_amount=on_amount, on_tie=on_tie)
 
     def check(self, panel: Snapshots) -> None:
         if panel.levels[0] < 0 or np.count_nonzero(panel.levels) < 2:
@@ -91,9 +97,8 @@ class Lognormal(Family):
             )
 
     def own_prior(self, priors: Priors) -> tuple[Floats, Floats]:
-        return np.zeros(3), np.array(
-            [priors.intercept_sd, *[priors.effect_sd] * 2], float
-        )
+        sds = priors.intercept_sd, priors.effect_sd, priors.effect_sd
+        return np.zeros(3), np.array(sds, float)
 
     def named(self, own: Floats) -> dict[str, Floats]:
         return {
@@ -106,7 +111,8 @@ class Lognormal(Family):
         return np.log1p(values / self.small)
 
     def _logit(self, predictor: Floats, own: Floats) -> Floats:
-        return np.asarray(own[..., :1] + (1 + own[..., 1:2]) * predictor)
+        shared = (1 + own[..., 1:2]) * (predictor - self.on_amount)
+        return np.asarray(own[..., :1] + shared + self.on_tie)
 
     def tie_probability(self, predictor: Floats, own: Floats) -> Floats:
         return np.asarray(expit(self._logit(predictor, own)))

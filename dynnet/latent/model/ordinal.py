@@ -121,7 +121,7 @@ class Ordinal(Family):
     def __init__(self, levels: Sequence[float] | Floats = (0, 1, 2, 3)) -> None:
         self.levels = np.asarray(levels, float)
         self.base = int(np.count_nonzero(self.levels[1:-1] <= 0))
-        self.sparse = bool(self.levels[0] == 0)
+        self.base_value, self.sparse = self.levels[self.base], self.levels[0] == 0
 
     @cached_property
     def density(self) -> Any:

@@ -12,7 +12,7 @@ from ...core.options import option
 from ...data.snapshots import Snapshots
 from ..model.draws import Draws
 from ..model.terms import WIDE_DIMS
-from .predictive import future_paths
+from .predictive import future_paths, walk
 from .summary import mixing, reported
 
 MAX_R_HAT, MIN_ESS = 1.05, 100  # for a part to be usable
@@ -69,8 +69,7 @@ def _distances(draws: Draws, panel: Snapshots, dyads: Ints) -> dict[str, Floats]
 def _forecasts(draws: Draws, panel: Snapshots, dyads: Ints) -> dict[str, Floats]:
     source, target = np.unique(dyads[:, 1:], axis=0).T
     paths = future_paths(draws, panel, steps=1, rng=0, n_paths=len(draws))
-    ends = paths.listed(source, target)
-    values = next(paths.chances(ends, paths.history(ends)))[:, : len(source)]
+    values = next(walk(paths, paths.listed(source, target))).chance()[:, : len(source)]
     return {
         f"the forecast for {_between(panel, source[k], target[k])}": values[:, k]
         for k in _slowest(values, draws.n_chains, relative=False)

@@ -3,8 +3,9 @@
 # %% auto #0
 __all__ = ['effects', 'findings', 'describe']
 
-# %% ../../../nbs/latent/results/findings.ipynb #6c05496b
+# %% ../../../nbs/latent/results/findings.ipynb #5a86fd7e
 import re
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -30,28 +31,33 @@ _LEVELS = {
     "noise_sd": "What the model leaves unexplained has a standard deviation of",
 }
 
-# %% ../../../nbs/latent/results/findings.ipynb #dc73690c
+# %% ../../../nbs/latent/results/findings.ipynb #ecc8a53f
 def _covariate(term: str) -> str:
-    if parts := re.fullmatch(
-        rf"(.*) \(({'|'.join(_OF_COVARIATES)})\)", term, re.DOTALL
-    ):
+    pattern = rf"(.*) \(({'|'.join(_OF_COVARIATES)})\)"
+    if parts := re.fullmatch(pattern, term, re.DOTALL):
         return _OF_COVARIATES[parts[2]].format(parts[1])
     return f"Each unit of {term}"
 
 
-def effects(draws: Draws, panel: Snapshots) -> dict[str, Floats]:
-    """Return the draws of each effect on the predictor, by a phrase for its cause."""
-    found, rows = {}, reported(draws, panel)
-    for term in panel.covariate_names:
-        if (weight := rows.get(f"coefficients[{term}]")) is None:
+def _of_covariates(draws: Draws, panel: Snapshots, weights: Any) -> dict[str, Floats]:
+    found, names = {}, panel.covariate_names
+    for k, term in enumerate(names):
+        if weights is None or not weights[:, k].any():  # a covariate that never varies
             continue
         if draws.memory is None or draws.terms.opening:
-            found[_covariate(term)] = weight
-        if draws.memory is not None:
-            earlier = rows.get(f"coefficients[{term}, a wave earlier]", 0)
-            found[f"{_covariate(term)}, among pairs with the same past,"] = (
-                weight + earlier
-            )
+            found[_covariate(term)] = weights[:, k]
+        if draws.memory is not None:  # with its weight of a wave earlier, if it has one
+            both = weights[:, k :: len(names)].sum(axis=1)
+            found[f"{_covariate(term)}, among pairs with the same past,"] = both
+    return found
+
+
+def effects(draws: Draws, panel: Snapshots) -> dict[str, Floats]:
+    """Return the draws of each effect on the predictor, by a phrase for its cause."""
+    found, rows = (
+        _of_covariates(draws, panel, draws.coefficients),
+        reported(draws, panel),
+    )
     tie, step = draws.terms.family_for(panel).memory_step
     if draws.memory is not None:
         ever = draws.memory[:, 3:].sum(axis=1)
@@ -65,9 +71,8 @@ def effects(draws: Draws, panel: Snapshots) -> dict[str, Floats]:
         found["A tie the other way in the same wave"] = rows["reciprocity_same_wave"]
     if draws.transitivity is not None:
         for pair, weight in zip(("a new", "an old"), draws.transitivity.T, strict=True):
-            found[f"For {pair} pair, one shared partner instead of none"] = (
-                np.log(2) * weight
-            )
+            cause = f"For {pair} pair, one shared partner instead of none"
+            found[cause] = np.log(2) * weight
     return found
 
 
@@ -79,6 +84,8 @@ def findings(draws: Draws, panel: Snapshots, level: float = 0.9) -> pd.DataFrame
         f"{cause} {verb}": np.exp(weight) if outcome else weight
         for cause, weight in effects(draws, panel).items()
     }
+    for cause, weight in _of_covariates(draws, panel, draws.tie_coefficients).items():
+        rows[f"{cause} multiplies the odds of a tie by"] = np.exp(weight)
     scalars = reported(draws, panel)
     rows |= {words: scalars[name] for name, words in _LEVELS.items() if name in scalars}
     shares = [0.5, (1 - level) / 2, (1 + level) / 2]

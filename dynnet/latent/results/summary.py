@@ -42,6 +42,7 @@ def _variables(draws: Draws, panel: Snapshots) -> dict[str, tuple[list[str], Flo
         "wave_effects": ["time"],
         **{term: [f"{term}_term"] for term in PAST_TERMS},
         "coefficients": ["covariate"],
+        "tie_coefficients": ["covariate"],
         "cutpoints": ["level"],
         "first_cutpoints": ["level"],
     }
@@ -105,8 +106,8 @@ def to_dataset(draws: Draws, panel: Snapshots) -> "xr.Dataset":
 def reported(draws: Draws, panel: Snapshots) -> dict[str, Floats]:
     """Return the draws of each identified scalar that the model estimates."""
     own = _named_own(draws, panel)
-    names = ["coefficients", *PAST_TERMS, *own, "intercept", "carry_over"]
-    names += ["innovation_trace", "innovation_variances"]
+    names = ["coefficients", "tie_coefficients", *PAST_TERMS, *own, "intercept"]
+    names += ["carry_over", "innovation_trace", "innovation_variances"]
     if draws.terms.motion.learnt:
         names += ["singular_values", "eigenvalue_moduli", "abs_determinant"]
     names += ["sociality_sd", "wave_sd", "wave_effects"]
@@ -162,11 +163,8 @@ def summarize(draws: Draws, panel: Snapshots, level: float = 0.9) -> pd.DataFram
     rows = reported(draws, panel)
     values = np.array(list(rows.values()), float)
     lower, upper = np.quantile(values, [(1 - level) / 2, (1 + level) / 2], axis=1)
-    columns = {
-        "mean": values.mean(1),
-        "sd": values.std(1),
-        "lower": lower,
-        "upper": upper,
-    }
-    table = pd.DataFrame(columns, pd.Index(rows, name="quantity"))
+    table = pd.DataFrame(index=pd.Index(rows, name="quantity"))
+    table = table.assign(
+        mean=values.mean(1), sd=values.std(1), lower=lower, upper=upper
+    )
     return table.join(mixing(rows, draws.n_chains, tails=True))

@@ -7,7 +7,6 @@ __all__ = ['MAX_POINTWISE', 'pointwise', 'to_tree']
 import contextlib
 import warnings
 from dataclasses import replace
-from functools import partial
 from importlib import metadata
 from typing import TYPE_CHECKING, Any
 
@@ -20,31 +19,29 @@ from ...core.options import Whole, check_option
 from ...data.snapshots import Snapshots
 from ..model.draws import Draws
 from .summary import to_dataset
-from .values import fitted_dyads
+from .values import fitted_laws
 
 if TYPE_CHECKING:
     import xarray as xr
 
 MAX_POINTWISE = 250_000_000  # a gigabyte
-_OF_THE_TRANSITION = [
+_OF_THE_TRANSITION = (
     "transition",
     "singular_values",
     "eigenvalue_moduli",
     "abs_determinant",
-]
+)
 
 # %% ../../../nbs/latent/results/to_arviz.ipynb #71399252
 def pointwise(draws: Draws, panel: Snapshots) -> tuple[Ints, Floats]:
     """Return the observed (wave, source, target) rows and their (draw, dyad) logs."""
-    family = draws.terms.family_for(panel)
     rows = np.empty((panel.n_dyads.sum(), 3), np.int64)
     logs, done = np.empty((len(draws), len(rows)), np.float32), 0
-    for wave, ends, values, predictor in fitted_dyads(draws, panel):
+    for law, values in fitted_laws(draws, panel):
         known = ~np.isnan(values)
         part = slice(done, done := done + known.sum())
-        rows[part] = np.column_stack([np.full(len(values), wave), *ends])[known]
-        law = partial(family.log_density, values, predictor)
-        logs[:, part] = draws.with_own(law, panel, wave, *ends)[:, known]
+        rows[part] = np.column_stack(np.broadcast_arrays(*law.dyads[1:]))[known]
+        logs[:, part] = law.log_density(values)[:, known]
     return rows, logs
 
 # %% ../../../nbs/latent/results/to_arviz.ipynb #7966484e
@@ -61,9 +58,7 @@ def _plain(dim: str, labels: pd.Index) -> tuple[Any, ...]:
 def _posterior(draws: Draws, panel: Snapshots) -> "xr.Dataset":
     posterior = to_dataset(draws, panel)
     if not draws.terms.motion.learnt:
-        posterior = posterior.drop_vars(
-            [*_OF_THE_TRANSITION, "carry_over"], errors="ignore"
-        )
+        posterior = posterior.drop_vars(_OF_THE_TRANSITION)
     if not panel.present.all():
         wave, node = np.nonzero(panel.present)
         placed = posterior["positions"].to_numpy()[:, :, wave, node]
@@ -114,11 +109,8 @@ def to_tree(
     groups = {"posterior": (posterior := _posterior(draws, panel))}
     if draws.log_likelihood is not None:
         total = draws.log_likelihood.reshape(draws.n_chains, -1)
-        groups["sample_stats"] = (
-            posterior["intercept"]
-            .copy(data=total)
-            .to_dataset(name="total_log_likelihood")
-        )
+        stats = posterior["intercept"].copy(data=total)
+        groups["sample_stats"] = stats.to_dataset(name="total_log_likelihood")
     size = len(draws) * int(panel.n_dyads.sum())
     if log_likelihood is True or (log_likelihood and size <= MAX_POINTWISE):
         refuse_above(size, MAX_POINTWISE, "pointwise log-likelihoods", "Raise thin.")
