@@ -1,8 +1,8 @@
 """How long the default event model takes on real logs, on the wall clock.
 
 Each whole log is read beforehand, and fitted once on two threads with nothing given.
-email-Eu is also fitted on one thread, asked for the chances of a million partners at
-its own events' times, and forecast for all pairs a week ahead.
+email-Eu is also fitted on one thread. On two again, it is asked for the chances of a
+million partners at its own events' times, and forecast for all pairs a week ahead.
 """
 
 from functools import partial
@@ -53,7 +53,7 @@ def run(data: Path | None, quick: bool) -> dict[str, pd.DataFrame]:
         rows[name] = size | {"seconds": fit.seconds, "CPU seconds": fit.cpu_seconds}
     table = pd.DataFrame.from_dict(rows, "index").rename_axis("data")
     serial = timed(partial(dn.CommunityHawkes(n_jobs=1).fit, logs["email-Eu"]))
-    partners, week = questions(serial.result, logs["email-Eu"])
+    partners, week = questions(serial.result.set_params(n_jobs=2), logs["email-Eu"])
     mail = table.loc["email-Eu", "seconds"]
     found = [
         ("Default fit of email-Eu: seconds", mail, 10),

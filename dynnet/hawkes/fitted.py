@@ -131,7 +131,7 @@ def surprises(
     test = test.replace(start=max(test.start, past.end))
     if not test.observed_time > 0:
         raise ValueError("The window of the events to judge has no length.")
-    size, length = test.n_nodes, test.observed_time
+    length, risk_set = test.observed_time, test.risk_set
     if not (isinstance(by, str) and by == "pair"):
         cells, index = count_cells(test, model.labels, by)
         length /= len(index) if index.name == "from" else 1
@@ -139,13 +139,10 @@ def surprises(
         return table.set_axis(index)
 
     def keys(i: Ints, j: Ints, time: Floats) -> list[Ints]:
-        if not (test.directed or test.two_mode):
-            i, j = np.minimum(i, j), np.maximum(i, j)
-        back = model.is_target[i] if model.is_target is not None else False
-        return [np.where(back, j, i).astype(np.int64) * size + np.where(back, i, j)]
+        return [risk_set.keys(i, j)]
 
     table = surprise_table(past, test, model, keys, 0, length, recorded)
-    ends = [test.risk_set.ids[x] for x in np.divmod(table.index.to_numpy(), size)]
+    ends = [risk_set.ids[x] for x in risk_set.ends(table.index.to_numpy())]
     return table.set_axis(pd.MultiIndex.from_arrays(ends, names=["source", "target"]))
 
 # %% ../../nbs/hawkes/fitted.ipynb #07d49b68

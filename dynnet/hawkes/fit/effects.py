@@ -296,16 +296,24 @@ def _assembled(model: HawkesParameters, terms: list[Term]) -> HawkesParameters:
     )
 
 
-def _as_of_late(design: Design, allowed: Bools, weights: Weights) -> list[Term]:
-    """Return the terms with the weights of the recent past, if those differ enough."""
+def _as_of_late(
+    design: Design, allowed: Bools, weights: Weights
+) -> tuple[list[Term], Floats]:
+    """Return the terms, with the recent past's weights if they pay, and the course."""
     terms, before = design.weighted(weights.counts), design.integral.clip(1e-300)
-    design.emphasise(np.exp(5 * (np.arange(1 - STRETCHES, 1) / STRETCHES)), allowed)
+    levels = np.exp(5 * (np.arange(1 - STRETCHES, 1) / STRETCHES))
+    design.emphasise(levels, allowed)
     start = weights.counts * design.integral / before
     recent = maximise(design, allowed, start)
-    gain = recent.log_likelihood - design.log_likelihood(start)
-    return design.weighted(recent.counts) if gain > len(terms) / 2 else terms
+    if recent.log_likelihood - design.log_likelihood(start) > len(terms) / 2:
+        terms = design.weighted(recent.counts)
+    else:
+        levels = np.ones(STRETCHES)
+    history = design.history
+    counts, edges = np.histogram(history.events.time, _COURSE, (0, history.end))
+    return terms, np.array([edges[:-1], counts, levels.repeat(_COURSE // STRETCHES)])
 
-
+# %% ../../../nbs/hawkes/fit/effects.ipynb #21707d69
 def fit_effects(fit: Fit, found: Choosing, wanted: Wanted) -> Fit:
     """Return the fit with the chosen effects; its E-step is the popularities'."""
     design, moving, allowed, weights = found
@@ -330,16 +338,14 @@ def fit_effects(fit: Fit, found: Choosing, wanted: Wanted) -> Fit:
             weights = maximise(design, allowed, weights.counts)
         fit = _fitted_to(fit, history, chances)
         history.model = replace(fit.model, effects=history.model.effects)
-    terms = design.weighted(weights.counts)
-    terms = _as_of_late(design, allowed, weights) if moves else terms
-    model = fit.model
+    terms, model = design.weighted(weights.counts), fit.model
+    if moves:
+        terms, course = _as_of_late(design, allowed, weights)
+        model = replace(model, course=course)
     if "level" in wanted.offered and not wanted.own_kernels:
         terms, (out, into) = allow_for_presence(history, terms, poisson, wanted.forced)
         model = replace(
             model, sending=out * model.sending, receiving=into * model.receiving
         )
     model = _assembled(model.on_sides(model.is_target), terms)
-    if moves:
-        counts, edges = np.histogram(history.events.time, _COURSE, (0, history.end))
-        model = replace(model, course=np.array([edges[:-1], counts]))
     return replace(fit, model=model, converged=weights.converged)

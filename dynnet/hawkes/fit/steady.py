@@ -3,13 +3,14 @@
 # %% auto #0
 __all__ = ['STRETCHES', 'Steady', 'steady_terms']
 
-# %% ../../../nbs/hawkes/fit/steady.ipynb #69303ff0
-from dataclasses import dataclass, field
+# %% ../../../nbs/hawkes/fit/steady.ipynb #82529fc7
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.special import stdtrit
 
 from ...core.compile import Floats, Ints
+from ...data.risk_set import RiskSet
 from ..model.history import History, Queries
 from ..model.parameters import HawkesParameters
 from ..model.terms import Choice, Constant, Parents, Popular, Same, Term
@@ -37,10 +38,14 @@ class Steady(Constant):
         return Parents(self.source, self.target, 0 * decay, self.share / decay, decay)
 
     def _acting(self, at: Queries) -> Floats:
-        size = np.int64(at.model.n_nodes)
-        listed, asked = self.source * size + self.target, at.actor * size + at.chosen
+        keys = _ordered(at.model).keys
+        listed, asked = keys(self.source, self.target), keys(at.actor, at.chosen)
         row = listed.searchsorted(asked, "right") - 1
         return np.asarray(self.share[row] * (listed[row] == asked))
+
+
+def _ordered(model: HawkesParameters) -> RiskSet:
+    return replace(model.risk_set, directed=True)  # either node of a pair may act
 
 # %% ../../../nbs/hawkes/fit/steady.ipynb #e4c69de1
 def steady_terms(history: History, poisson: HawkesParameters) -> list[Term]:
@@ -56,12 +61,12 @@ def steady_terms(history: History, poisson: HawkesParameters) -> list[Term]:
     """
     owner, other, slot, time = history.ledger("sent")
     busy = np.flatnonzero((np.bincount(slot) > STRETCHES).take(slot))
-    keys, row = np.unique_inverse(owner[busy] * np.int64(poisson.n_nodes) + other[busy])
+    keys, row = np.unique_inverse(_ordered(poisson).keys(owner[busy], other[busy]))
     stretch = (time[busy] / history.end * STRETCHES).astype(int).clip(0, STRETCHES - 1)
     counts = np.bincount(row * STRETCHES + stretch, None, len(keys) * STRETCHES)
     counts, (source, target) = (
         counts.reshape(-1, STRETCHES),
-        np.divmod(keys, poisson.n_nodes),
+        _ordered(poisson).ends(keys),
     )
     table, mean = Popular().table(poisson), counts.mean(axis=1)
     expected = table.weight(source, target) / table.by_group().sum() * len(time)

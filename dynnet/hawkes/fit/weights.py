@@ -15,7 +15,7 @@ import numpy as np
 from ...core.compile import Bools, Floats, Ints, kernel
 from ...core.parallel import even_slices, map_chunks, stop_if_cancelled
 from ..model.history import LEDGERS, History
-from ..model.terms import Choice, Popular, Rate, Term, at_events
+from ..model.terms import Choice, Popular, Rate, Term, Traffic, at_events
 
 MOST_OFFSPRING = 0.999
 SAMPLE = 100_000
@@ -152,10 +152,7 @@ class Design:
         ]
 
     def _integrate(self, integral: Callable[[Rate], float]) -> None:
-        # Who acts has no bearing on a rate's integral.
-        plain, same = _numbered(
-            [replace(x, who=None) if x.who else x for x in self.rates]
-        )
+        plain, same = _numbered([_with_same_integral(rate) for rate in self.rates])
         integrals = np.array(map_chunks(integral, plain, self.n_jobs))[same]
         sampled = len(self.rows) / len(self.history.events.time)
         self.integral = integrals[self.rate] * sampled
@@ -165,6 +162,14 @@ class Design:
 
     def _rate(self, number: int) -> Floats:
         return _single(self.rates[number].values(self.at) * self.scale[number])
+
+
+def _with_same_integral(rate: Any) -> Rate:
+    """Return the plainest such rate: who acts has no bearing on an integral."""
+    one_child = np.all(rate.ratio == 1) and not np.ptp(rate.decay)
+    if one_child and rate.ledger in ("sent", "received"):
+        return Traffic(float(np.max(rate.decay)), Popular())
+    return replace(rate, who=Popular()) if rate.who else rate
 
 
 def _most_children(rate: Rate) -> tuple[float, float]:

@@ -3,7 +3,8 @@
 # %% auto #0
 __all__ = ['LEDGERS', 'ModelClock', 'Ledger', 'interleave', 'History', 'faded_counts', 'Queries', 'in_parts']
 
-# %% ../../../nbs/hawkes/model/history.ipynb #d2268d09
+# %% ../../../nbs/hawkes/model/history.ipynb #46a624c6
+import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property
@@ -120,6 +121,7 @@ class History:
         )
         self._ledgers: dict[str, Ledger] = {}
         self._blocks: dict[str, Ints] = {}
+        self.bookmarks: dict[Hashable, tuple[int, Floats]] = {}
 
     def ledger(self, name: str) -> Ledger:
         """Return one of `LEDGERS`."""
@@ -172,11 +174,12 @@ class History:
     ) -> Floats:
         """Return :eq:`eq-residuals-spent`; the arguments are as for `faded_counts`."""
         (key, time, children), (asked, when) = parents, queries
-        pending = faded_counts(parents, queries, decay, len(decay))
+        sums = np.zeros((2, len(decay), 2))
+        pending = faded_counts(parents, queries, decay, sums[0])
         if len(self.windows) > 1:
             parents = key, time, children * self.observed_share(time, decay[key])
             pending *= self.observed_share(when, decay[asked])
-        return faded_counts(parents, queries, 0.0, len(decay)) - pending
+        return faded_counts(parents, queries, 0.0, sums[1]) - pending
 
 # %% ../../../nbs/hawkes/model/history.ipynb #224c05b7
 _ERA, _BLOCK = 64.0, 512
@@ -233,18 +236,19 @@ def faded_counts(
     entries: tuple[Ints, Floats, Any],
     queries: tuple[Ints, Floats],
     decay: Any,
-    n_keys: int,
+    sums: Floats,
 ) -> Floats:
     """Sum weight times exp(-decay * age) over earlier entries with each query's key.
 
     `entries` holds keys, times and weights, and `queries` keys and times. There is a
-    weight for each entry and a decay for each key, or else one for all.
+    weight for each entry and a decay for each key, or else one for all. `sums` has a
+    row of two numbers for each key: zeros, or what a call on earlier entries left.
 
     Examples
     --------
     >>> key = np.zeros(2, np.int32)
     >>> entries, queries = (key, np.array([0.0, 1]), 1.0), (key, np.array([1.0, 2]))
-    >>> faded_counts(entries, queries, np.log(2), 1).round(9).tolist()
+    >>> faded_counts(entries, queries, np.log(2), np.zeros((1, 2))).round(9).tolist()
     [0.5, 0.75]
     """
     (key, time, weight), decay = entries, np.array(decay, float, ndmin=1)
@@ -252,7 +256,7 @@ def faded_counts(
     first = time.searchsorted(queries[1][:1].min(initial=np.inf) - memory)
     weight = np.broadcast_to(weight, len(time))[first:]
     weight = np.array(weight if weight.strides[0] else weight[:1], float)
-    room = np.empty(len(queries[1])), np.zeros((n_keys, 2)), np.empty((2, 2, _BLOCK))
+    room = np.empty(len(queries[1])), sums, np.empty((2, 2, _BLOCK))
     _count((key[first:], time[first:], weight), queries, decay, room)
     return room[0]
 
@@ -320,28 +324,38 @@ class Queries:
         """The number of each query's ordered pair."""
         return _find_slots(*self.history.pairs.neighbours, self.actor, self.chosen)
 
-    def count(
-        self, ledger: str, decay: Any, of: str = "actor", weight: Any = 1.0
-    ) -> Floats:
-        """Count earlier entries: of the "actor", "chosen" or "pair", or "all"."""
-        if of == "pair":
-            slots, entries, asked = self.once(ledger, lambda: self._on_pairs(ledger))
-            decay = decay[slots] if np.ndim(decay) else decay
-            return faded_counts(
-                (*entries, weight), (asked, self.time), decay, len(slots)
-            )
+    def count(self, ledger: str, decay: Any, of: str = "actor") -> Floats:
+        """Count earlier entries: of the "actor", "chosen" or "pair", or "all".
 
-        def make() -> Floats:
-            key, _, _, time = self.history.ledger(ledger)
-            asked = self.chosen if of == "chosen" else self.actor
-            if of == "all":
-                key, asked = np.zeros(len(key), np.int32), 0 * asked
-            queries, size = (asked, self.time), self.model.n_nodes
-            return faded_counts((key, time, weight), queries, decay, size)
+        By pair, `decay` may be an array with a value for each slot.
+        """
+        if of != "pair":
+            name = ledger, decay, of
+            return np.asarray(self.once(name, lambda: self._from_bookmark(*name)))
+        slots, entries, asked = self.once(ledger, lambda: self._on_pairs(ledger))
+        decay, sums = (
+            decay[slots] if np.ndim(decay) else decay,
+            np.zeros((len(slots), 2)),
+        )
+        return faded_counts((*entries, 1.0), (asked, self.time), decay, sums)
 
-        if np.ndim(decay) or np.ndim(weight):
-            return make()
-        return np.asarray(self.once((ledger, decay, of, weight), make))
+    def _from_bookmark(self, ledger: str, decay: float, of: str) -> Floats:
+        key, _, _, time = self.history.ledger(ledger)
+        asked, size = self.chosen if of == "chosen" else self.actor, self.model.n_nodes
+        if of == "all":
+            key, asked, size = np.zeros(len(key), np.int32), 0 * asked, 1
+        name, fresh = (
+            (ledger, decay, of, threading.get_ident()),
+            (0, np.zeros((size, 2))),
+        )
+        read, sums = self.history.bookmarks.get(name, fresh)
+        first, last = time.searchsorted(self.time[[0, -1]]) if len(asked) else (0, 0)
+        read, sums = fresh if read > first else (read, sums)
+        counts = faded_counts(
+            (key[read:], time[read:], 1.0), (asked, self.time), decay, sums
+        )
+        self.history.bookmarks[name] = last, sums
+        return counts
 
     def _on_pairs(self, ledger: str) -> tuple[Ints, tuple[Ints, Floats], Ints]:
         """Return the slots asked about; number the entries and the queries by them."""

@@ -101,9 +101,9 @@ class HawkesParameters:
         are any, they include the baseline, and the popularities only give proportions.
     is_target : (N,) boolean array or None
         The side of each node, if there are two modes.
-    course : (2, n) array or None
+    course : (3, n) array or None
         Where the level moves: the starts of equal stretches of the fitted log, on the
-        model's clock, and their numbers of events.
+        model's clock, their numbers of events, and their emphasis in the fit.
 
     Examples
     --------

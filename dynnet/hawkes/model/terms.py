@@ -15,7 +15,14 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from ...core.compile import Floats, Ints, kernel
-from .history import History, Ledger, Queries, in_parts, interleave
+from dynnet.hawkes.model.history import (
+    History,
+    Ledger,
+    Queries,
+    faded_counts,
+    in_parts,
+    interleave,
+)
 from .parameters import HawkesParameters, Table
 
 BASELINE = "baseline"
@@ -324,12 +331,16 @@ class PairKernel(Rate):
         table = self.ratio * self.decay / history.ends
         if not (np.ptp(self.decay) or np.ptp(table)):
             return np.asarray(table[0, 0] * at.count(self.ledger, self.decay[0, 0]))
-        jump = history.by_entry(self.ledger, table)
-        if not np.ptp(self.decay):
-            return at.count(self.ledger, self.decay[0, 0], weight=jump)
-        total, group = np.zeros(len(at.time)), labels[history.ledger(self.ledger).other]
-        for b, decay in enumerate(self.decay.T):
-            total += at.count(self.ledger, decay[labels], weight=jump * (group == b))
+        owner, other, _, time = history.ledger(self.ledger)
+        jump, total = history.by_entry(self.ledger, table), np.zeros(len(at.time))
+        # A sum has one decay, so partners whose decays differ are counted apart.
+        decays, kind = np.unique(self.decay, return_inverse=True, axis=1)
+        for k, decay in enumerate(decays.T):
+            own = (
+                jump * (kind.ravel() == k)[labels][other] if len(decays.T) > 1 else jump
+            )
+            queries, sums = (at.actor, at.time), np.zeros((len(labels), 2))
+            total += faded_counts((owner, time, own), queries, decay[labels], sums)
         return total
 
 

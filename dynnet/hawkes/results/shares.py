@@ -13,7 +13,8 @@ import numpy as np
 import pandas as pd
 
 from ...core.compile import Floats, Ints
-from ..model.history import History
+from ..fit.weights import SAMPLE
+from ..model.history import History, Queries
 from ..model.pairs import Pairs
 from ..model.parameters import HawkesParameters
 from dynnet.hawkes.model.terms import (
@@ -59,6 +60,14 @@ def _sampled(pairs: Pairs, model: HawkesParameters) -> tuple[History, slice]:
     return History(pairs, model), slice(None, None, step)
 
 
+def _worth(at: Queries, size: int) -> Floats:
+    """Return how many of the log's `size` events each queried event stands for."""
+    time, course = at.time[:: at.history.ends], at.model.course
+    emphasis = np.ones(len(time)) if course is None else np.interp(time, *course[::2])
+    used = min(size, SAMPLE) if at.model.effects else size
+    return emphasis * used * emphasis.mean() / (emphasis @ emphasis)
+
+# %% ../../../nbs/hawkes/results/shares.ipynb #ccfa0c8f
 def covariance(pairs: Pairs, model: HawkesParameters) -> Covariance:
     """Return the covariance of the estimates that were made from these events."""
     (history, rows), terms = _sampled(pairs, model), _split(model)
@@ -84,7 +93,7 @@ def covariance(pairs: Pairs, model: HawkesParameters) -> Covariance:
     part = popular @ inverse / (parts[:size] @ inverse + 1e-300)
     parts *= inverse
     scale = len(pairs.time) / parts.shape[1]
-    information = parts @ parts.T * scale
+    information = parts * _worth(at, len(pairs.time)) @ parts.T
     # A log decay that the events say nothing about gets a standard error of 2.
     prior = np.r_[
         1e-9 * np.diag(information)[:size] + 1e-12, [0.25] * model.n_timescales

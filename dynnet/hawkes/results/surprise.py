@@ -12,6 +12,8 @@ import pandas as pd
 from ...core.compile import Floats, Ints
 from ...data.events import Events
 from ..model.branching import observed
+from ..model.history import History
+from ..model.pairs import group_by_pair
 from ..model.parameters import HawkesParameters
 from .outlook import Cells, future_events
 
@@ -111,8 +113,9 @@ def surprise_table(
     ends = cells(recorded.source, recorded.target, recorded.time)
     circulars = [_Circulars(recorded, x) for x in ends]
     rng, tallies, n = np.random.default_rng(0), [], 0
-    drawn = future_events(past, model, test.end - past.end)
-    for size, future, source, target, time in drawn:
+    history = History(group_by_pair(past), model)
+    drawn = future_events(history, past.end, test.end - past.end)
+    for size, (future, source, target, time, *_) in drawn:
         kept, n = observed(time, test), n + size
         future, ends = future[kept], cells(source[kept], target[kept], time[kept])
         copies = [x.copies(len(future), rng) for x in circulars]
@@ -122,15 +125,10 @@ def surprise_table(
     ends = cells(test.source, test.target, test.time)
     real, real_counts = _tally(ends, [0] * len(ends), 1)
     rows = np.unique(np.concatenate([np.arange(listed), cell, real]))
-    seen, row = (
-        np.bincount(rows.searchsorted(real), real_counts, len(rows)),
-        rows.searchsorted(cell),
-    )
+    seen = np.bincount(rows.searchsorted(real), real_counts, len(rows)).astype(int)
+    row = rows.searchsorted(cell)
     doubt = length / (past.observed_time or length)
     p_value = _p_values(seen, row, counts, n, doubt, max(x.typical for x in circulars))
-    columns = {
-        "observed": seen.astype(int),
-        "expected": np.bincount(row, counts, len(rows)) / n,
-    }
-    columns |= {"p_value": p_value, "q_value": false_discovery_control(p_value)}
-    return pd.DataFrame(columns, rows)
+    expected = np.bincount(row, counts, len(rows)) / n
+    table = pd.DataFrame({"observed": seen, "expected": expected}, rows)
+    return table.assign(p_value=p_value, q_value=false_discovery_control(p_value))
