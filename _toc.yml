@@ -220,6 +220,7 @@ parts:
           - file: nbs/cli/tasks
           - file: nbs/cli/outputs
           - file: nbs/cli/options
+          - file: nbs/cli/messages
           - file: nbs/cli/demo
           - file: nbs/plot/style
           - file: nbs/plot/axes

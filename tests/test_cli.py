@@ -14,7 +14,8 @@ import pytest
 import dynnet as dn
 from dynnet.cli import commands as cli
 from dynnet.cli import tasks
-from dynnet.cli.options import HAWKES, LATENT, given, one_line
+from dynnet.cli.messages import compilation_notice, one_line
+from dynnet.cli.options import HAWKES, LATENT, given
 from dynnet.cli.outputs import Results, table_files
 from dynnet.core import claims
 
@@ -61,7 +62,7 @@ def table(path):
 def test_communities_writes_what_the_library_finds(run, tmp_path):
     status, out, err = run("communities log.csv --communities 2 --directed --out a/b")
     assert status == 0 and "\r" not in err
-    assert "300 events" in out and "each from a sender to a receiver" in out
+    assert out.count("300 events") == 1 and "each from a sender to a receiver" in out
     labels = table("a/b/communities.csv").set_index("node")["community"][SAFE]
     assert labels.tolist() in ([0] * 4 + [1] * 4, [1] * 4 + [0] * 4)
     model = dn.load("a/b/model.dynnet")
@@ -367,7 +368,7 @@ def test_the_notice_appears_once_and_only_while_compiling(capsys):
 
     first, second = numba.njit(lambda: 1), numba.njit(lambda: 2)
     for expected in (1, 0):
-        with tasks.compilation_notice():
+        with compilation_notice():
             first(), second()
         assert capsys.readouterr().err.count("compiling") == expected
 

@@ -38,7 +38,7 @@ def test_wheel_built_from_the_sdist(tmp_path):
     with tarfile.open(sdist) as archive:
         in_sdist = {m.name.partition("/")[2] for m in archive if m.isfile()}
     needed = {"dynnet/py.typed", *(f"dynnet/recorded/{name}" for name in RECORDED)}
-    needed |= {f"dynnet/report/assets/{name}" for name in ("page.html", "page.js")}
+    needed |= {f"dynnet/report/assets/{name}" for name in ("parts.html", "page.js")}
     assert needed <= in_wheel & in_sdist
     assert "dynnet/_modidx.py" not in in_wheel
     install_and_use(wheel, tmp_path)

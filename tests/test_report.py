@@ -13,9 +13,7 @@ from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
 import dynnet as dn
-from dynnet.report.nodes import Roster
-from dynnet.report.page import Page, percent
-from dynnet.report.panels import _shift
+from dynnet.report.page import percent
 
 HOSTILE = [
     "<script>alert(1)</script>",
@@ -45,6 +43,11 @@ def panel_fit():
 def read_report(model, data, folder):
     dn.write_report(model, data, folder / "report.html")
     return BeautifulSoup((folder / "report.html").read_text("utf-8"), "html.parser")
+
+
+@pytest.fixture
+def no_figures(monkeypatch):
+    monkeypatch.setattr("dynnet.report.page._svg", lambda *_: "")
 
 
 @pytest.fixture(scope="module", params=[event_fit, panel_fit])
@@ -234,8 +237,7 @@ def test_other_latent_models(options, waves, tmp_path):
     assert "Chance of a tie" in text and model.message_ in text
 
 
-def test_the_opening_says_what_the_data_and_the_values_are(tmp_path, monkeypatch):
-    monkeypatch.setattr(Page, "figure", lambda *_: None)
+def test_the_opening_says_what_the_data_and_the_values_are(tmp_path, no_figures):
     values = np.random.default_rng(0).normal(size=(3, 8, 8))
     panel, path = dn.Snapshots(values, directed=True), tmp_path / "report.html"
     model = dn.LatentSpaceVAR(**QUICK).fit(panel)
@@ -243,10 +245,13 @@ def test_the_opening_says_what_the_data_and_the_values_are(tmp_path, monkeypatch
     page = BeautifulSoup(path.read_text("utf-8"), "html.parser")
     assert page.h1.text == "<b>" and "<i>" in page.p.text
     assert "includes zero" in page.select(".lead")[1].text
+    pairs = values[:, ~np.eye(8, dtype=bool)]
+    high = pairs > np.median(pairs, axis=1, keepdims=True)
+    assert f"The average value is {pairs.mean():.3g}." in page.text
+    assert f"{high[1:][high[:-1]].mean():.0%} stay there in the next" in page.text
 
 
-def test_a_forecast_of_noise_is_said_to_say_little(tmp_path, monkeypatch):
-    monkeypatch.setattr(Page, "figure", lambda *_: None)
+def test_a_forecast_of_noise_is_said_to_say_little(tmp_path, no_figures):
     values = np.random.default_rng(0).normal(5, 2, (4, 10, 10))
     panel = dn.Snapshots(values, directed=True)
     text = read_report(dn.LatentSpaceVAR(**QUICK).fit(panel), panel, tmp_path).text
@@ -281,16 +286,14 @@ ODD_STREAMS = {
 
 @pytest.mark.filterwarnings("ignore::dynnet.DataWarning")
 @pytest.mark.parametrize("name", ODD_STREAMS)
-def test_whatever_can_be_fitted_gets_a_report(name, tmp_path, monkeypatch):
-    monkeypatch.setattr(Page, "figure", lambda *_: None)
+def test_whatever_can_be_fitted_gets_a_report(name, tmp_path, no_figures):
     events = ODD_STREAMS[name]()
     page = read_report(dn.CommunityHawkes().fit(events), events, tmp_path)
     assert len(page.select(".lead")) == 3
     assert not re.search(r"\b(nan|inf)\b", page.get_text(), re.IGNORECASE)
 
 
-def test_the_backtest_keeps_clear_of_a_silence_and_says_so(tmp_path, monkeypatch):
-    monkeypatch.setattr(Page, "figure", lambda *_: None)
+def test_the_backtest_keeps_clear_of_a_silence_and_says_so(tmp_path, no_figures):
     events = chatter(600, 40, times=np.r_[:500, 2000:2100])
     model = dn.CommunityHawkes(1, n_timescales=1).fit(events)
     text = read_report(model, events, tmp_path).get_text()
@@ -300,8 +303,7 @@ def test_the_backtest_keeps_clear_of_a_silence_and_says_so(tmp_path, monkeypatch
 
 
 @pytest.mark.parametrize("days", [[0, 1, 2, 3, 4, 7, 8, 9, 10, 11], range(12)])
-def test_the_opening_warns_of_quiet_days(days, tmp_path, monkeypatch):
-    monkeypatch.setattr(Page, "figure", lambda *_: None)
+def test_the_opening_warns_of_quiet_days(days, tmp_path, no_figures):
     times = np.add.outer(days, np.linspace(0.3, 0.7, 40)).ravel()
     events = chatter(len(times), 12, times=times, time_unit="1D", start=0, end=12)
     model = dn.CommunityHawkes(1, n_timescales=1).fit(events)
@@ -309,12 +311,15 @@ def test_the_opening_warns_of_quiet_days(days, tmp_path, monkeypatch):
     assert ("12 days, 2 had almost no events" in coming) == (len(days) == 10)
 
 
-def test_a_mover_is_listed_with_the_ties_that_changed():
+def test_a_mover_is_listed_with_the_ties_that_changed(tmp_path, no_figures):
     ties = np.zeros((2, 4, 4))
     ties[0, 0, 1] = ties[1, 2, 0] = ties[:, 0, 3] = 1
     panel = dn.Snapshots(ties, directed=True, nodes=list("abcd"))
-    roster = Roster(panel.risk_set, np.ones(4))
-    assert _shift(panel, roster, 0, [0, 1]) == ["a", "0 to 1", "c", "b"]
+    model = dn.LatentSpaceVAR(**QUICK).fit(panel)
+    model.movers = lambda: pd.DataFrame({"node": ["a"], "start": [0], "end": [1]})
+    page = read_report(model, panel, tmp_path)
+    assert table_under(page, "nodes that changed") == [["a", "0 to 1", "c", "b"]]
+    assert "1 node clearly changed its pattern of ties, namely a." in page.text
 
 
 def test_two_threads_write_the_same_report_and_leave_matplotlib_alone(tmp_path):

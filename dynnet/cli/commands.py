@@ -19,8 +19,9 @@ from typing import Annotated, Any
 import typer
 
 from .. import __version__
-from . import options as groups
-from .options import GroupedHelp, given, one_line, spell, with_options
+from . import options
+from .messages import compilation_notice, say
+from .options import GroupedHelp, given, spell, with_options
 from ..core.options import spelled_by
 
 _app = typer.Typer(
@@ -32,42 +33,43 @@ _app = typer.Typer(
 )
 _Seed = Annotated[int, typer.Option(help="The random seed.", metavar="N")]
 _Source = Annotated[str, typer.Option(help="Only claims from here, such as S1.3.")]
-_EVENTS = "A table of events."
+_Version = Annotated[bool, typer.Option("--version", help="Show the version.")]
+_Events = Annotated[Path, typer.Argument(help="A table of events.")]
 _WAVES = "A table of events or ties, a folder of tables, or a matrix for each wave."
-_READING = [groups.FILE, groups.TIMES, groups.EVENTS]
-_COMMUNITIES = [groups.COMMUNITY_RESULTS, groups.HAWKES, *_READING]
-_FORECAST = [groups.PANEL_RESULTS, groups.TIES, groups.LATENT, *_READING, groups.WAVES]
+_Waves = Annotated[list[Path], typer.Argument(help=_WAVES)]
 
 
+@_app.callback(invoke_without_command=True)
+def _overview(context: typer.Context, version: _Version = False) -> None:
+    if version or context.invoked_subcommand is None:
+        print(f"dynnet {__version__}" if version else context.get_help())
+        raise typer.Exit
+
+# %% ../../nbs/cli/commands.ipynb #d91d93b4
 @_app.command("communities", cls=GroupedHelp)
-@with_options(_COMMUNITIES)
-def _communities(
-    file: Annotated[Path, typer.Argument(help=_EVENTS)], **options: Any
-) -> None:
+@with_options(options.COMMUNITIES)
+def _communities(file: _Events, **values: Any) -> None:
     """Find communities in a file of timed events."""
-    from dynnet.cli.tasks import compilation_notice, find_communities
+    from dynnet.cli.tasks import find_communities
 
-    with compilation_notice(), spelled_by(partial(spell, _COMMUNITIES)):
-        find_communities(file, given(options))
+    with compilation_notice(), spelled_by(partial(spell, options.COMMUNITIES)):
+        find_communities(file, given(values))
 
 
 @_app.command("forecast", cls=GroupedHelp)
-@with_options(_FORECAST)
-def _forecast(
-    file: Annotated[list[Path], typer.Argument(help=_WAVES)], **options: Any
-) -> None:
+@with_options(options.FORECAST)
+def _forecast(file: _Waves, **values: Any) -> None:
     """Forecast the next wave of a network."""
-    from dynnet.cli.tasks import compilation_notice, forecast_waves
+    from dynnet.cli.tasks import forecast_waves
 
-    with compilation_notice(), spelled_by(partial(spell, _FORECAST)):
-        forecast_waves(file, given(options))
+    with compilation_notice(), spelled_by(partial(spell, options.FORECAST)):
+        forecast_waves(file, given(values))
 
 
 @_app.command("demo")
 def _demo(seed: _Seed = 0) -> None:
     """Fit both models to simulated data."""
     from dynnet.cli.demo import show_communities, show_forecast
-    from dynnet.cli.tasks import compilation_notice
 
     with compilation_notice():
         for show in (show_communities, show_forecast):
@@ -80,22 +82,10 @@ def _demo(seed: _Seed = 0) -> None:
 @_app.command("verify")
 def _verify(source: _Source = "", seed: _Seed = 0) -> None:
     """Check the book's mathematics against the installed library."""
-    from dynnet.cli.tasks import compilation_notice, run_checks
+    from dynnet.cli.tasks import run_checks
 
     with compilation_notice():
         run_checks(source, seed)
-
-
-@_app.callback(invoke_without_command=True)
-def _overview(
-    context: typer.Context,
-    version: Annotated[
-        bool, typer.Option("--version", help="Show the version.")
-    ] = False,
-) -> None:
-    if version or context.invoked_subcommand is None:
-        print(f"dynnet {__version__}" if version else context.get_help())
-        raise typer.Exit
 
 # %% ../../nbs/cli/commands.ipynb #e887df18
 def _explain(error: Exception) -> tuple[str, int]:
@@ -117,10 +107,6 @@ def _was_interrupted(error: BaseException | None) -> bool:
     return error is not None
 
 
-def _say(kind: str, message: object) -> None:
-    print(f"{kind}: {one_line(message)}", file=sys.stderr)
-
-
 @contextlib.contextmanager
 def _termination_as_interrupt() -> Iterator[None]:
     """Let `kill` and `timeout` clean up as Ctrl-C does."""
@@ -130,7 +116,7 @@ def _termination_as_interrupt() -> Iterator[None]:
             undo.callback(signal.signal, signal.SIGTERM, before or signal.SIG_DFL)
         yield
 
-
+# %% ../../nbs/cli/commands.ipynb #ef712bf0
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the `dynnet` command, and return its exit status.
 
@@ -144,7 +130,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # ids may not fit the terminal
         sys.stdout.reconfigure(errors="backslashreplace")
     with warnings.catch_warnings(), _termination_as_interrupt():
-        warnings.showwarning = lambda message, *_, **__: _say("note", message)
+        warnings.showwarning = lambda message, *_, **__: say("note", message)
         try:
             return int(command.main(arguments, "dynnet", standalone_mode=False) or 0)
         except (KeyboardInterrupt, typer.Abort):
@@ -155,5 +141,5 @@ def main(arguments: Sequence[str] | None = None) -> int:
             if os.environ.get("DYNNET_TRACEBACK"):
                 raise
             message, status = _explain(error)
-            _say("error", message)
+            say("error", message)
             return status

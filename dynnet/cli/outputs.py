@@ -35,7 +35,7 @@ def _write_csv(table: pd.DataFrame, path: Path) -> None:
     quoting = csv.QUOTE_NONNUMERIC if broken else csv.QUOTE_MINIMAL
     table.assign(**safe).to_csv(path, index=False, quoting=quoting)
 
-
+# %% ../../nbs/cli/outputs.ipynb #46f49aec
 def _write_parquet(table: pd.DataFrame, path: Path) -> None:
     mixed = {
         name: column.map(str)
@@ -44,7 +44,7 @@ def _write_parquet(table: pd.DataFrame, path: Path) -> None:
     }
     table.assign(**mixed).to_parquet(path, index=False)
 
-
+# %% ../../nbs/cli/outputs.ipynb #32c0216c
 def table_files(name: str, table: pd.DataFrame) -> dict[str, Writer]:
     """Return the writers of a table's two files, by the files' names.
 
@@ -74,7 +74,7 @@ def _scratch_in(folder: Path) -> Iterator[Path]:
                 path.rmdir()
         raise
 
-
+# %% ../../nbs/cli/outputs.ipynb #c41f04ae
 def _swap(drafts: Sequence[Path], folder: Path) -> None:
     # Old files wait outside the scratch folder, so that a failed undo cannot lose them.
     asides = [folder / f"{draft.parent.name}-{draft.name}" for draft in drafts]
@@ -105,18 +105,38 @@ def _checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def _record(folder: Path) -> dict[str, Any]:
+    """Return the command and the checksum of each file that was written before."""
+    try:
+        entries = json.loads((folder / _RECORD).read_bytes()).items()
+        return {name: [command, checksum] for name, (command, checksum) in entries}
+    except (OSError, ValueError, TypeError, AttributeError):
+        return {}
+
+
+def _not_ours(path: Path, command: str) -> str | None:
+    writer, checksum = _record(path.parent).get(path.name, (None, None))
+    remedy = "Choose another --out, or pass --overwrite."
+    if writer != command or path.is_symlink():
+        return f"was not written by dynnet {command}. {remedy}"
+    if checksum != _checksum(path):
+        return f"has changed since dynnet {command} wrote it. {remedy}"
+    return None
+
+# %% ../../nbs/cli/outputs.ipynb #7d7e1945
+def _never_replaced(path: Path, inputs: Sequence[Path]) -> str | None:
+    if not path.exists():
+        return None
+    for given in map(Path.expanduser, inputs):
+        read = {*given.iterdir()} - {given / path.name} if given.is_dir() else {given}
+        if any(each.exists() and path.samefile(each) for each in read):
+            return "is an input, and is never replaced. Choose another --out."
+    return None if path.is_file() else "is not a file. Choose another --out."
+
+# %% ../../nbs/cli/outputs.ipynb #abf96c74
 @dataclass(frozen=True)
 class Results:
-    """The files `names` that a command is going to write into a folder.
-
-    Examples
-    --------
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     _ = Path(folder, "report.html").write_text("my own")
-    ...     Results(Path(folder), "forecast", ["report.html"]).check()
-    Traceback (most recent call last):
-    ValueError: ...report.html was not written by dynnet forecast. Choose another ...
-    """
+    """The files `names` that a command is going to write into a folder."""
 
     folder: Path
     command: str
@@ -125,69 +145,42 @@ class Results:
     overwrite: bool = False
 
     def check(self) -> None:
-        """Raise if the files cannot be written, or if that would lose data."""
-        folder, refusal = self._place(), f"Cannot write results to {self.folder}"
+        """Raise if the files cannot be written, or if that would lose data.
+
+        Examples
+        --------
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     _ = Path(folder, "report.html").write_text("my own")
+        ...     Results(Path(folder), "forecast", ["report.html"]).check()
+        Traceback (most recent call last):
+        ValueError: ...report.html was not written by dynnet forecast. Choose ...
+        """
+        folder = self.folder.expanduser().resolve()
         nearest = next(path for path in (folder, *folder.parents) if path.exists())
+        refusal = f"Cannot write results to {self.folder}"
         if not nearest.is_dir():
             raise ValueError(f"{refusal}: {nearest} is a file.")
         if not os.access(nearest, os.W_OK | os.X_OK):
             raise PermissionError(f"{refusal}: no permission.")
         taken = [name for name in self.names if os.path.lexists(folder / name)]
-        for reason in self._never_replaced, self._not_ours:
-            for name in taken:
-                if why := reason(folder / name):
-                    raise ValueError(f"{self.folder / name} {why}")
+        for name in taken:
+            if why := _never_replaced(folder / name, self.inputs):
+                raise ValueError(f"{self.folder / name} {why}")
+        for name in taken:
+            if not self.overwrite and (why := _not_ours(folder / name, self.command)):
+                raise ValueError(f"{self.folder / name} {why}")
 
     def write(self, files: Mapping[str, Writer]) -> None:
         """Call each file's writer, and put all the files in place or else none."""
-        folder, record = self._place(), self._record()
+        folder = self.folder.expanduser().resolve()
+        record = _record(folder)
+        writers = {name: files[name] for name in self.names}
+        writers[_RECORD] = lambda path: path.write_text(json.dumps(record, indent=1))
         with _scratch_in(folder) as scratch:
-
-            def draft(name: str, write: Writer) -> Path:
+            for name, write in writers.items():
                 with naming_failures(self.folder / name):
                     write(scratch / name)
                     flush_to_disk(scratch / name)
-                return scratch / name
-
-            drafts = [draft(name, files[name]) for name in self.names]
-            record |= {path.name: [self.command, _checksum(path)] for path in drafts}
-            text = json.dumps(record, indent=1)
-            drafts.append(draft(_RECORD, lambda path: path.write_text(text)))
+                record[name] = [self.command, _checksum(scratch / name)]
             self.check()
-            _swap(drafts, folder)
-
-    def _place(self) -> Path:
-        return self.folder.expanduser().resolve()
-
-    def _record(self) -> dict[str, Any]:
-        """Return the command and the checksum of each file that was written before."""
-        try:
-            entries = json.loads((self._place() / _RECORD).read_bytes()).items()
-            return {name: [command, checksum] for name, (command, checksum) in entries}
-        except (OSError, ValueError, TypeError, AttributeError):
-            return {}
-
-    def _input_files(self) -> Iterator[Path]:
-        for path in (given.expanduser() for given in self.inputs):
-            if path.is_dir():  # it may hold earlier results, which are not read
-                yield from (p for p in path.iterdir() if p.name not in self.names)
-            else:
-                yield path
-
-    def _never_replaced(self, path: Path) -> str | None:
-        if not path.exists():
-            return None
-        if any(each.exists() and path.samefile(each) for each in self._input_files()):
-            return "is an input, and is never replaced. Choose another --out."
-        return None if path.is_file() else "is not a file. Choose another --out."
-
-    def _not_ours(self, path: Path) -> str | None:
-        if self.overwrite:
-            return None
-        command, checksum = self._record().get(path.name, (None, None))
-        remedy = "Choose another --out, or pass --overwrite."
-        if command != self.command or path.is_symlink():
-            return f"was not written by dynnet {self.command}. {remedy}"
-        if checksum != _checksum(path):
-            return f"has changed since dynnet {command} wrote it. {remedy}"
-        return None
+            _swap([scratch / name for name in writers], folder)

@@ -52,7 +52,7 @@ def zone_name(moment: pd.Timestamp) -> str | None:
             return zoneinfo.ZoneInfo(name).key
     return str(datetime.timezone(moment.utcoffset()))
 
-
+# %% ../../nbs/core/archive.ipynb #b85482eb
 def _timestamp(text: str, zone: str | None, unit: str) -> pd.Timestamp:
     moment = pd.Timestamp(text).as_unit(unit)
     return moment.tz_convert(zone) if zone else moment
@@ -134,7 +134,7 @@ def _take_apart(value: Any) -> tuple[str, Any]:
         f"A {type(value).__name__} cannot be saved. Use text, numbers or tuples as ids."
     )
 
-
+# %% ../../nbs/core/archive.ipynb #3ab9cea0
 def _encode(value: Any) -> Any:
     if isinstance(value, np.generic) and value.dtype.kind not in "Mm":
         value = value.item()
@@ -173,7 +173,7 @@ def naming_failures(path: str | os.PathLike[str]) -> Iterator[None]:
         reason = error.strerror or str(error)
         raise OSError(error.errno or errno.EIO, reason, os.fspath(path)) from error
 
-
+# %% ../../nbs/core/archive.ipynb #8e57dfc1
 def flush_to_disk(path: Path) -> None:
     """Wait until the disk holds a file, so that a late failure is noticed too.
 
@@ -184,7 +184,7 @@ def flush_to_disk(path: Path) -> None:
     with path.open("r+b") as written:
         os.fsync(written.fileno())
 
-
+# %% ../../nbs/core/archive.ipynb #4ef8e6c7
 @contextlib.contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a path to write to, which replaces `path` if the block succeeds.
@@ -214,7 +214,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     finally:
         draft.unlink(missing_ok=True)
 
-
+# %% ../../nbs/core/archive.ipynb #33859c7b
 def write_archive(
     path: str | os.PathLike[str],
     kind: str,
@@ -262,7 +262,7 @@ def _read_members(archive: zipfile.ZipFile, path: object) -> tuple[str, Any, Any
                 raise EOFError(f"{name} is longer than its shape")
     return header["kind"], json.loads(text, object_hook=_decode)["meta"], arrays
 
-
+# %% ../../nbs/core/archive.ipynb #f6db0a50
 def read_archive(
     path: str | os.PathLike[str],
 ) -> tuple[str, dict[str, Any], dict[str, Any]]:

@@ -18,24 +18,9 @@ from ..core.parallel import map_tasks
 from ..data.events import Events
 from ..data.risk_set import SIDES
 from ..data.snapshots import Snapshots
+from . import rivals, windows
 from .metrics import Forecast, calibration, measure
-from dynnet.evaluate.rivals import (
-    event_rivals,
-    event_totals,
-    panel_rivals,
-    value_rivals,
-)
-from dynnet.evaluate.windows import (
-    Scored,
-    Window,
-    event_window,
-    last_windows,
-    long_silences,
-    observed_share,
-    pair_keys,
-    panel_window,
-    usual_horizon,
-)
+from .windows import Scored, Window, long_silences, observed_share
 from ..hawkes.fit.recording import resolution, with_gaps
 from ..hawkes.model.pairs import group_by_pair
 from ..latent.model.family_choice import as_ties, choose_family
@@ -58,20 +43,19 @@ def named(data: Events | Snapshots, source: Ints, target: Ints) -> pd.DataFrame:
     """Return pairs of codes as a table of ids."""
     return pd.DataFrame({"source": data.nodes[source], "target": data.nodes[target]})
 
-
+# %% ../../nbs/evaluate/backtest.ipynb #1fda2272
 def ask(predict: Any, window: Window, rng: int = 0) -> tuple[Scored, Forecast]:
     """Return the pairs of a window that are scored, and a model's forecast of them."""
-    past, favourites = window.past, np.empty(0, np.int64)
+    known, favourites = window.past.risk_set, np.empty(0, np.int64)
     if window.is_large():
         best = predict(top=_FAVOURITES)
-        codes = (past.risk_set.find(pd.Index(best[role]), role) for role in SIDES)
-        favourites = pair_keys(past, *codes)
+        favourites = known.keys(*(known.find(pd.Index(best[x]), x) for x in SIDES))
     pairs = window.scored(rng, favourites)
-    table = predict(pairs=named(past, pairs.source, pairs.target))
+    table = predict(pairs=named(window.past, pairs.source, pairs.target))
     chance = table["probability"].to_numpy(float)
     return pairs, Forecast(chance, chance)
 
-
+# %% ../../nbs/evaluate/backtest.ipynb #278a0cb4
 def at_step(model: Any, steps: int, **which: Any) -> pd.DataFrame:
     """Return a panel model's forecast of `top` or `pairs`, for the last step alone."""
     table = model.forecast(steps, **which)
@@ -81,25 +65,10 @@ def at_step(model: Any, steps: int, **which: Any) -> pd.DataFrame:
 def values_at_step(model: Any, steps: int, pairs: pd.DataFrame) -> pd.DataFrame:
     """Return the mean, lower and upper end of each pair's value at the last step."""
     table = model.forecast_values(steps, pairs=pairs[list(SIDES)])
-    return table.loc[table["step"] == steps, ["mean", "lower", "upper"]].set_axis(
-        pairs.index
-    )
+    last = table.loc[table["step"] == steps, ["mean", "lower", "upper"]]
+    return last.set_axis(pairs.index)
 
-
-def _value_columns(
-    ours: pd.DataFrame, past: Snapshots, pairs: Scored, seen: Floats
-) -> Any:
-    means = {MODEL: ours["mean"], **value_rivals(past, pairs.source, pairs.target)}
-    mean = partial(np.average, weights=pairs.weight)
-    inside = (ours["lower"] <= seen) & (seen <= ours["upper"])
-    return {
-        "rmse": pd.Series(
-            {k: np.sqrt(mean((x - seen) ** 2)) for k, x in means.items()}
-        ),
-        "coverage": pd.Series({MODEL: mean(inside)}),
-    }
-
-
+# %% ../../nbs/evaluate/backtest.ipynb #286702be
 def fit_before(estimator: Any, panel: Snapshots, wave: int) -> tuple[Any, Window, int]:
     """Return a fit to the waves before this one, its window, and the steps to it."""
     past, tied = panel.select(slice(wave)), panel
@@ -110,19 +79,27 @@ def fit_before(estimator: Any, panel: Snapshots, wave: int) -> tuple[Any, Window
     if not panel.is_binary:
         tied = as_ties(panel, model.draws_.terms.family_for(past))
     steps = int(panel.steps[wave] - panel.steps[wave - 1])
-    return model, panel_window(tied, wave), steps
+    return model, windows.panel_window(tied, wave), steps
 
+# %% ../../nbs/evaluate/backtest.ipynb #323b1483
+def _value_columns(ours: Any, past: Snapshots, pairs: Scored, seen: Floats) -> Any:
+    means = {MODEL: ours["mean"]} | rivals.value_rivals(past, *pairs[:2])
+    average = partial(np.average, weights=pairs.weight)
+    errors = {name: np.sqrt(average((x - seen) ** 2)) for name, x in means.items()}
+    inside = (ours["lower"] <= seen) & (seen <= ours["upper"])
+    return {"rmse": pd.Series(errors), "coverage": pd.Series({MODEL: average(inside)})}
 
+# %% ../../nbs/evaluate/backtest.ipynb #18ced3e3
 def _panel_trial(estimator: Any, panel: Snapshots, rng: int, wave: int) -> _Trial:
     model, window, steps = fit_before(estimator, panel, wave)
     pairs, ours = ask(partial(at_step, model, steps), window, rng)
-    rivals = panel_rivals(window.past, pairs.source, pairs.target)
+    theirs = rivals.panel_rivals(window.past, pairs.source, pairs.target)
     columns = {}
     if not panel.is_binary:
         values = values_at_step(model, steps, named(panel, pairs.source, pairs.target))
         seen = panel.lookup(wave, pairs.source, pairs.target)
         columns = _value_columns(values, model.panel_, pairs, seen)
-    return _Trial(panel.times[wave - 1], pairs, {MODEL: ours, **rivals}, columns)
+    return _Trial(panel.times[wave - 1], pairs, {MODEL: ours, **theirs}, columns)
 
 # %% ../../nbs/evaluate/backtest.ipynb #ab807c68
 def _through_tick(past: Events, gaps: Floats) -> Events:
@@ -133,31 +110,23 @@ def _through_tick(past: Events, gaps: Floats) -> Events:
     ticks = np.floor((past.end - last) / tick + 1e-6) + 1
     return past.replace(end=last + ticks * tick, gaps=gaps)
 
-
+# %% ../../nbs/evaluate/backtest.ipynb #fe0f0767
 def _event_trial(estimator: Any, events: Events, rng: int, edges: Floats) -> _Trial:
     origin, stop = map(float, edges)
-    window, span = event_window(events, origin, stop), stop - origin
+    window, span = windows.event_window(events, origin, stop), stop - origin
     past = _through_tick(window.past, events.gaps)
-    share = observed_share(events, origin, stop)
-    model = clone(estimator).fit(past)
-    predict = partial(model.predict_proba, past, horizon=span)
-    if share < 1:
+    model, known, at = clone(estimator).fit(past), past, None
+    if (share := observed_share(events, origin, stop)) < 1:
         known = past.replace(end=past.end + span, gaps=events.gaps)
-        predict = partial(
-            model.predict_proba, known, np.nextafter(past.end, np.inf), span
-        )
-    pairs, ours = ask(predict, window, rng)
+        at = np.nextafter(past.end, np.inf)
+    pairs, ours = ask(partial(model.predict_proba, known, at, span), window, rng)
     recorded = with_gaps(window.past, long_silences(past))  # as the model sees it
-    rivals = event_rivals(recorded, span, pairs.source, pairs.target)
-    totals = event_totals(recorded, span)
+    theirs = rivals.event_rivals(recorded, span, pairs.source, pairs.target)
+    totals = pd.Series(rivals.event_totals(recorded, span))
     totals[MODEL] = model.predict_counts(past, horizon=span)["mean"].sum()
-    columns = {
-        "expected_events": share * pd.Series(totals),
-        "observed_events": np.count_nonzero(
-            (events.time > origin) & (events.time <= stop)
-        ),
-    }
-    return _Trial(events.clock.to_time(origin), pairs, {MODEL: ours, **rivals}, columns)
+    observed = np.count_nonzero((events.time > origin) & (events.time <= stop))
+    columns = {"expected_events": share * totals, "observed_events": observed}
+    return _Trial(events.clock.to_time(origin), pairs, {MODEL: ours, **theirs}, columns)
 
 # %% ../../nbs/evaluate/backtest.ipynb #9745f95b
 def horizon_on_clock(events: Events, horizon: Any = None) -> float:
@@ -167,19 +136,16 @@ def horizon_on_clock(events: Events, horizon: Any = None) -> float:
             "The window has no length, because all events are at one time. Check the "
             f"column of times, or give {option('start')} and {option('end')}."
         )
-    span = (
-        usual_horizon(events) if horizon is None else events.clock.to_duration(horizon)
-    )
-    check_option("horizon", span, Between(0))
+    if horizon is None:
+        return windows.usual_horizon(events)
+    check_option("horizon", span := events.clock.to_duration(horizon), Between(0))
     return span
 
-
+# %% ../../nbs/evaluate/backtest.ipynb #288bbfed
 def event_edges(events: Events, horizon: Any, origins: Any) -> Floats:
     """Return the origin and the stop of each window, on the clock."""
     if horizon is None:
-        raise ValueError(
-            f"Give the length of a forecast, as {option('horizon', '7D')}."
-        )
+        raise ValueError('Give the length of a forecast, as horizon="7D".')
     span = horizon_on_clock(events, horizon)
     first = events.time.min(initial=events.end)
     if np.ndim(origins):
@@ -187,7 +153,7 @@ def event_edges(events: Events, horizon: Any, origins: Any) -> Floats:
         stops = starts + span
         stops[np.isclose(stops, events.end, rtol=0, atol=1e-9 * span)] = events.end
     else:
-        starts, stops = last_windows(events, span, _WINDOWS_TRIED * origins).T
+        starts, stops = windows.last_windows(events, span, _WINDOWS_TRIED * origins).T
     edges, silent = np.column_stack([starts, stops]), long_silences(events)
     usable = (starts - span > first) & (stops <= events.end)
     usable &= np.array([observed_share(events, *x) > 0 for x in edges], bool)
@@ -204,16 +170,13 @@ def event_edges(events: Events, horizon: Any, origins: Any) -> Floats:
         )
     return edges if np.ndim(origins) else edges[usable][-origins:]
 
-
+# %% ../../nbs/evaluate/backtest.ipynb #fcc2f9ac
 def panel_waves(panel: Snapshots, horizon: Any, origins: Any) -> Ints:
     """Return the waves to forecast."""
     if horizon is not None:
         raise ValueError("A panel is forecast one wave ahead, so it takes no horizon.")
-    usable = np.flatnonzero(panel.n_dyads)[2:]
-    if not len(usable):
-        raise ValueError(
-            "A backtest needs three observed waves: two to fit, one to test."
-        )
+    if not len(usable := np.flatnonzero(panel.n_dyads)[2:]):
+        raise ValueError("A backtest needs three observed waves, two of them to fit.")
     if not np.ndim(origins):
         return usable[-origins:]
     waves = panel.times.get_indexer(origins) + 1
@@ -222,21 +185,17 @@ def panel_waves(panel: Snapshots, horizon: Any, origins: Any) -> Ints:
         raise ValueError(f"Each origin must be one of the waves {', '.join(times)}.")
     return np.sort(waves)
 
-# %% ../../nbs/evaluate/backtest.ipynb #8e1587ff
-def _table(trial: _Trial, top: int, by: str | None) -> pd.DataFrame:
+# %% ../../nbs/evaluate/backtest.ipynb #65169779
+def _table(trial: Any, top: int, by: str | None, where: Any) -> pd.DataFrame:
+    origin, pairs, forecasts, columns = trial(where)
     if by == "probability":
-        forecasts = trial.forecasts.items()
-        bins = {name: calibration(trial.pairs, x.probability) for name, x in forecasts}
+        bins = {k: calibration(pairs, x.probability) for k, x in forecasts.items()}
         return pd.concat(bins, names=["forecaster"])
-    rows = {name: measure(trial.pairs, x, top) for name, x in trial.forecasts.items()}
+    rows = {name: measure(pairs, x, top) for name, x in forecasts.items()}
     table = pd.DataFrame.from_dict(rows, "index").rename_axis("forecaster")
-    return table.assign(origin=trial.origin, **trial.columns)
+    return table.assign(origin=origin, **columns)
 
-
-def _run(trial: Any, top: int, by: str | None, origin: Any) -> pd.DataFrame:
-    return _table(trial(origin), top, by)
-
-
+# %% ../../nbs/evaluate/backtest.ipynb #f23e2ca1
 def backtest(
     estimator: Any,
     data: Events | Snapshots,
@@ -312,7 +271,7 @@ def backtest(
         trial = partial(_panel_trial, estimator, data, rng)
     else:
         raise TypeError(f"data must be Events or Snapshots, not {type(data).__name__}.")
-    table = pd.concat(map_tasks(partial(_run, trial, top, by), tasks, n_jobs))
+    table = pd.concat(map_tasks(partial(_table, trial, top, by), tasks, n_jobs))
     if by == "origin":
         return table.set_index("origin", append=True).swaplevel()
     if by == "probability":

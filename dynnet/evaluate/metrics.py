@@ -3,8 +3,8 @@
 # %% auto #0
 __all__ = ['Forecast', 'calibration', 'top_precision', 'measure']
 
-# %% ../../nbs/evaluate/metrics.ipynb #6e2c3e93
-from typing import Any, NamedTuple
+# %% ../../nbs/evaluate/metrics.ipynb #307968af
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -33,15 +33,11 @@ def calibration(pairs: Scored, probability: Floats) -> pd.DataFrame:
     >>> calibration(pairs, np.array([0.4, 0.5])).to_numpy().tolist()
     [[4.0, 1.9, 1.0]]
     """
-    counts: dict[str, Any] = {
-        "pairs": 1,
-        "expected": probability,
-        "observed": pairs.active,
-    }
-    table = pd.DataFrame({name: pairs.weight * x for name, x in counts.items()})
+    each = pd.DataFrame({"pairs": 1, "expected": probability, "observed": pairs.active})
     edges = [-np.inf, *_EDGES[1:-1], np.inf]
     bins = pd.cut(probability, edges, labels=pd.IntervalIndex.from_breaks(_EDGES))
-    return table.groupby(bins, observed=True).sum().rename_axis("probability")
+    table = each.mul(pairs.weight, axis=0).groupby(bins, observed=True).sum()
+    return table.rename_axis("probability")
 
 # %% ../../nbs/evaluate/metrics.ipynb #208e26b2
 def top_precision(pairs: Scored, score: Floats, top: int) -> float:
@@ -60,7 +56,7 @@ def top_precision(pairs: Scored, score: Floats, top: int) -> float:
     )
     return float(np.interp(top, listed, hits) / min(top, listed[-1]))
 
-
+# %% ../../nbs/evaluate/metrics.ipynb #60ea3b34
 def measure(pairs: Scored, forecast: Forecast, top: int = 100) -> dict[str, float]:
     """Return every measure of a forecast; NaN where the outcomes do not define one.
 

@@ -17,13 +17,7 @@ from ..core.compile import Floats, Ints
 from ..data.events import Events
 from ..data.snapshots import Snapshots
 from .metrics import Forecast
-from dynnet.evaluate.windows import (
-    Window,
-    event_window,
-    observed_share,
-    pair_keys,
-    panel_window,
-)
+from .windows import Window, event_window, observed_share, panel_window
 
 # For each rival a (pair, feature) array, whose first column is the rule's score.
 Features = dict[str, Floats]
@@ -43,7 +37,7 @@ def _logistic(features: Floats, active: Any, weight: Floats) -> Any:
     regression = LogisticRegression(C=10, solver="newton-cholesky", tol=tolerance)
     return regression.fit(features, active, weight)
 
-
+# %% ../../nbs/evaluate/rivals.ipynb #3a3e9568
 def _calibrated(
     features: Features,
     earlier: Iterable[Window],
@@ -68,25 +62,22 @@ def _calibrated(
 
 # %% ../../nbs/evaluate/rivals.ipynb #1884a21f
 def _event_features(past: Events, source: Ints, target: Ints, span: float) -> Features:
-    age = (past.end - past.time) / span
-    columns = {"age": age, "decayed": np.exp(-age / 2), "last": age < 1}
-    by_pair = pd.DataFrame(columns).groupby(pair_keys(past, past.source, past.target))
-    table = by_pair.agg({"age": "min", "decayed": "sum", "last": "sum"})
-    own = table.reindex(pair_keys(past, source, target))
-    recency = (1 / (1 + own["age"])).fillna(0).to_numpy()
-    decayed, last = own[["decayed", "last"]].fillna(0).to_numpy(float).T
+    age, keys = (past.end - past.time) / span, past.risk_set.keys
+    columns = {"recency": 1 / (1 + age), "decayed": np.exp(-age / 2), "last": age < 1}
+    by_pair = pd.DataFrame(columns).groupby(keys(past.source, past.target))
+    table = by_pair.agg({"recency": "max", "decayed": "sum", "last": "sum"})
+    own = table.reindex(keys(source, target), fill_value=0)
+    recency, decayed, last = own.to_numpy(float).T
     if past.directed:
-        back = table["decayed"].reindex(pair_keys(past, target, source), fill_value=0)
+        back = table["decayed"].reindex(keys(target, source), fill_value=0)
         decayed = decayed + back.to_numpy() / 2
     return {
-        "recency": np.column_stack([recency, recency > 0, np.log(recency + 0.01)]),
-        "decayed counts": np.column_stack(
-            [decayed, decayed > 0, np.log(decayed + 0.01)]
-        ),
-        "last window": np.column_stack([np.log1p(last), last > 0]),
+        "recency": np.c_[recency, recency > 0, np.log(recency + 0.01)],
+        "decayed counts": np.c_[decayed, decayed > 0, np.log(decayed + 0.01)],
+        "last window": np.c_[np.log1p(last), last > 0],
     }
 
-
+# %% ../../nbs/evaluate/rivals.ipynb #accf6b46
 def event_rivals(
     past: Events, span: float, source: Ints, target: Ints
 ) -> dict[str, Forecast]:
@@ -107,7 +98,7 @@ def event_rivals(
     # Pairs that were never active all look alike, so a small sample of them is exact.
     return _calibrated(describe(past, source, target), earlier, describe, most=10_000)
 
-
+# %% ../../nbs/evaluate/rivals.ipynb #ca9adcc3
 def event_totals(past: Events, span: float) -> dict[str, float]:
     """Return the number of events that each rival expects in the next `span`.
 
@@ -141,7 +132,7 @@ def _in_blocks(of: Callable[[Ints, Ints], Any], source: Ints, target: Ints) -> F
     blocks = (slice(k, k + 10_000) for k in range(0, len(source), 10_000))
     return np.concatenate([of(source[block], target[block]) for block in blocks])
 
-
+# %% ../../nbs/evaluate/rivals.ipynb #10e6ef3e
 def _lags(past: Snapshots, values: Floats, source: Ints, target: Ints) -> list[Floats]:
     """Return each pair's last value and its mean, given a value for each tie."""
     here = (past.present & past.observed[:, None]).T.copy()
@@ -153,7 +144,7 @@ def _lags(past: Snapshots, values: Floats, source: Ints, target: Ints) -> list[F
     last = _matrix(past, past.ties[latest], values[latest])[source, target]
     return [np.where(np.isnan(past.lookup(wave, source, target)), mean, last), mean]
 
-
+# %% ../../nbs/evaluate/rivals.ipynb #af7b08f7
 def _shared(matrix: Any, source: Ints, target: Ints) -> Floats:
     return _in_blocks(lambda i, j: (matrix[i] * matrix[j]).sum(axis=1), source, target)
 
@@ -176,7 +167,7 @@ def _panel_features(past: Snapshots, source: Ints, target: Ints) -> Features:
         REGRESSION: np.column_stack([*lags, *np.log1p(shared), *degrees]),
     }
 
-
+# %% ../../nbs/evaluate/rivals.ipynb #6d6491ec
 def _earlier_waves(past: Snapshots) -> Ints:
     return np.flatnonzero(past.n_dyads)[1:][-_TRAINING_WAVES:]
 
@@ -199,7 +190,7 @@ def _value_features(past: Snapshots, source: Ints, target: Ints) -> Floats:
     ways = [(source, target), (target, source)][: 1 + past.directed]
     return np.column_stack([x for way in ways for x in _lags(past, past.values, *way)])
 
-
+# %% ../../nbs/evaluate/rivals.ipynb #b1bab6c9
 def value_rivals(past: Snapshots, source: Ints, target: Ints) -> dict[str, Floats]:
     """Return each rival's forecast of these pairs' values in the next wave.
 
@@ -213,13 +204,9 @@ def value_rivals(past: Snapshots, source: Ints, target: Ints) -> dict[str, Float
     for wave in _earlier_waves(past):
         window = panel_window(past, wave)
         i, j, _, weight = window.scored(rng=wave, most=_TRAINING_PAIRS)
-        rows.append(
-            (_value_features(window.past, i, j), past.lookup(wave, i, j), weight)
-        )
+        features = _value_features(window.past, i, j)
+        rows.append((features, past.lookup(wave, i, j), weight))
     fit = LinearRegression().fit(*map(np.concatenate, zip(*rows, strict=True)))
     now = _value_features(past, source, target)
-    return {
-        "last wave": now[:, 0],
-        "mean of waves": now[:, 1],
-        REGRESSION: fit.predict(now),
-    }
+    last, mean, *_ = now.T
+    return {"last wave": last, "mean of waves": mean, REGRESSION: fit.predict(now)}

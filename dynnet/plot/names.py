@@ -19,27 +19,14 @@ _SIDES = np.array(
 )
 _GAPS = np.array([3, 10, 19, 30]).repeat(len(_SIDES))[:, None]  # in points
 
-
+# %% ../../nbs/plot/names.ipynb #30d92212
 class _Names(PathPatch):
     """Places its texts, and is itself the lines that lead to them."""
 
-    def __init__(self, ax: Axes, names: Any, points: Floats) -> None:
-        super().__init__(
-            Path(np.zeros((0, 2))), fill=False, color="0.3", linewidth=0.4, zorder=2.5
-        )
-        self.points, self.frame = points, ax
-        style: dict[str, Any] = {"size": 7, "ha": "left", "va": "bottom", "zorder": 4}
-        self.texts = [
-            ax.annotate(
-                name_label(name),
-                (x, y),
-                (0, 0),
-                textcoords="offset points",
-                in_layout=False,
-                **style,
-            )
-            for name, (x, y) in zip(names, points, strict=True)
-        ]
+    def __init__(self, ax: Axes, texts: list[Any], points: Floats) -> None:
+        super().__init__(Path(np.zeros((0, 2))), fill=False, in_layout=False)
+        self.set(color="0.3", linewidth=0.4, zorder=2.5)
+        self.frame, self.texts, self.points = ax, texts, points
 
     def place(self, renderer: Any = None) -> None:
         ax, sides = self.frame, np.tile(_SIDES, (len(_GAPS) // len(_SIDES), 1))
@@ -66,7 +53,7 @@ class _Names(PathPatch):
         self.place(renderer)
         super().draw(renderer)
 
-
+# %% ../../nbs/plot/names.ipynb #2237f15c
 def name_points(ax: Axes, names: Any, points: Floats) -> None:
     """Write a name beside each point, so that no two overlap.
 
@@ -78,8 +65,12 @@ def name_points(ax: Axes, names: Any, points: Floats) -> None:
     >>> bool(first.overlaps(second))
     False
     """
-    artist = _Names(ax, names, points)
-    artist.set_in_layout(False)
-    ax.add_artist(artist)
+    texts = [
+        ax.annotate(name_label(name), (x, y), (0, 0), textcoords="offset points")
+        for name, (x, y) in zip(names, points, strict=True)
+    ]
+    for text in texts:
+        text.set(size=7, ha="left", va="bottom", zorder=4, in_layout=False)
+    ax.add_artist(artist := _Names(ax, texts, points))
     ax.apply_aspect()
     artist.place()

@@ -3,7 +3,8 @@
 # %% auto #0
 __all__ = ['latent_map', 'trajectories', 'calibration', 'predictive_checks']
 
-# %% ../../nbs/plot/panels.ipynb #2a4ac03f
+# %% ../../nbs/plot/panels.ipynb #5e851164
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,14 +19,14 @@ from ..data.waves import as_times
 from ..latent.results import predictive_checks as checks
 from ..latent.model.terms import FAMILIES
 from ..latent.results.alignment import align_waves
-from .axes import axes_or_new, name_label
+from .axes import axes_or_new, date_axis, name_label
 from ..latent.results.movers import find_movers
 from .names import name_points
-from .style import PALETTE
+from .style import PALETTE, colour
 
 _MOST_NAMES, _MOST_ELLIPSES, _MOST_TIES = 60, 300, 5000
 
-
+# %% ../../nbs/plot/panels.ipynb #9063e3e5
 def _fitted(model: Any) -> tuple[Any, Any]:
     if not hasattr(model, "draws_"):
         raise ValueError("This plot needs a fitted LatentSpaceVAR. Call fit first.")
@@ -52,26 +53,15 @@ def _ellipses(ax: Axes, cloud: Floats, level: float) -> None:
     squared_radius = -2 * np.log1p(-level)
     widths, heights = 2 * np.sqrt(squared_radius * variances.clip(0)).T
     angles = np.degrees(np.arctan2(axes[:, 1, 0], axes[:, 0, 0]))
-    place: dict[str, Any] = {
-        "units": "xy",
-        "offsets": centres,
-        "offset_transform": ax.transData,
-    }
-    ax.add_collection(
-        EllipseCollection(
-            widths,
-            heights,
-            angles,
-            facecolor=(PALETTE[5], min(2 / len(centres), 0.1)),
-            edgecolor=(PALETTE[5], 0.7),
-            linewidth=0.5,
-            **place,
-        )
-    )
+    shapes = EllipseCollection(widths, heights, angles, units="xy", offsets=centres)
+    fill = min(2 / len(centres), 0.1)
+    shapes.set(facecolor=(PALETTE[5], fill), edgecolor=(PALETTE[5], 0.7), linewidth=0.5)
+    shapes.set_offset_transform(ax.transData)
+    ax.add_collection(shapes)
     reach = np.sqrt(squared_radius * np.einsum("ndd->nd", cov))
     ax.update_datalim(np.vstack([centres - reach, centres + reach]))
 
-
+# %% ../../nbs/plot/panels.ipynb #15cff86a
 def _rows(ax: Axes, cloud: Floats, level: float, unit: str) -> Floats:
     """Draw positions on a line with intervals, a node a row; return the points."""
     centres = cloud.mean(axis=0)
@@ -92,47 +82,33 @@ def _attribute(model: Any, panel: Any, wave: int, color: Any) -> "pd.Series[Any]
         return panel.attribute(color, wave)[here]
     if not hasattr(color, "items"):
         if np.shape(color) != (panel.n_nodes,):
-            raise ValueError(
-                f"color needs one value for each of {panel.n_nodes} nodes."
-            )
+            raise ValueError(f"color needs {panel.n_nodes} values, one for each node.")
         return pd.Series(color)[here]
     places = find_ids((color := pd.Series(color)).index, panel.nodes[here])
     if places.max() < 0:
         raise ValueError("color must be indexed by the ids of the nodes.")
     return color.reset_index(drop=True).reindex(places)
 
-
+# %% ../../nbs/plot/panels.ipynb #75ae445a
 def _dots(ax: Axes, points: Floats, values: "pd.Series[Any] | None") -> None:
-    style: dict[str, Any] = {"s": np.clip(2000 / len(points), 1, 20), "zorder": 3}
+    dots = partial(ax.scatter, s=np.clip(2000 / len(points), 1, 20), zorder=3)
     if values is None:
-        ax.scatter(*points.T, color=PALETTE[0], **style)
+        dots(*points.T, color=PALETTE[0])
         return
     title = "" if values.name is None else name_label(values.name)
     if (unknown := values.isna().to_numpy()).any():
-        ax.scatter(*points[unknown].T, color="0.6", **style)
-    if values.dtype.kind in "iuf" and (
-        values.nunique() > len(PALETTE) or (values % 1 > 0).any()
-    ):
-        dots = ax.scatter(
-            points[:, 0],
-            points[:, 1],
-            c=values.to_numpy(float, na_value=np.nan),
-            **style,
-        )
-        ax.figure.colorbar(dots, ax=ax, label=title)
+        dots(*points[unknown].T, color="0.6")
+    numeric = values.dtype.kind in "iuf"
+    if numeric and (values.nunique() > len(PALETTE) or (values % 1 > 0).any()):
+        shades = values.to_numpy(float, na_value=np.nan)
+        ax.figure.colorbar(dots(*points.T, c=shades), ax=ax, label=title)
         return
-    codes, levels = pd.factorize(values, sort=True)
+    (codes, levels), drawn = pd.factorize(values, sort=True), []
     for code in range(len(levels)):
-        shape, tint = divmod(code, len(PALETTE))
-        ax.scatter(
-            *points[codes == code].T,
-            color=PALETTE[tint],
-            marker="os^Dv"[shape % 5],
-            **style,
-        )
+        marker = "os^Dv"[code // len(PALETTE) % 5]
+        drawn.append(dots(*points[codes == code].T, color=colour(code), marker=marker))
     labels = [name_label(f"{x:g}" if isinstance(x, float) else x) for x in levels]
-    dots_of = ax.collections[len(ax.collections) - len(levels) :]
-    ax.legend(dots_of, labels, title=title, loc="upper left", bbox_to_anchor=(1, 1))
+    ax.legend(drawn, labels, title=title, loc="upper left", bbox_to_anchor=(1, 1))
 
 # %% ../../nbs/plot/panels.ipynb #5b74c242
 def latent_map(
@@ -187,9 +163,7 @@ def latent_map(
     family = draws.terms.family_for(panel)
     ties = (here.cumsum() - 1)[family.partners(panel, wave).T]
     if family.has_ties and len(ties) <= _MOST_TIES:
-        ax.add_collection(
-            LineCollection(list(points[ties]), color="0.6", linewidth=0.3)
-        )
+        ax.add_collection(LineCollection(list(points[ties]), color="0.6", lw=0.3))
     _dots(ax, points, None if color is None else _attribute(model, panel, wave, color))
     if len(points) <= _MOST_NAMES:
         name_points(ax, panel.nodes[here], points)
@@ -202,16 +176,14 @@ def _chosen_nodes(draws: Any, panel: Any, nodes: Any) -> tuple[Ints, str]:
     if nodes is not None:
         return encode_ids({"nodes": nodes}, panel.nodes)[0][0], ""
     if len(movers := find_movers(draws, panel)["node"]):
-        title = (
-            f"The 6 surest of {len(movers):,} movers" if len(movers) > 6 else "Movers"
-        )
-        return panel.nodes.to_flat_index().get_indexer(movers[:6]), title
+        title = f"The 6 surest of {len(movers):,} movers"
+        chosen = find_ids(panel.nodes, movers[:6])
+        return chosen, title if len(movers) > 6 else "Movers"
     degrees = np.bincount(panel.ties[:, 1:].ravel(), minlength=panel.n_nodes)
-    return np.argsort(-degrees, kind="stable")[
-        :6
-    ], "No movers; the best connected nodes"
+    busiest = np.argsort(-degrees, kind="stable")
+    return busiest[:6], "No movers; the best connected nodes"
 
-
+# %% ../../nbs/plot/panels.ipynb #046aab77
 def trajectories(model: Any, nodes: Any = None, ax: Axes | None = None) -> Axes:
     """Draw the mean paths of `nodes`, or of the movers. A large dot marks each end.
 
@@ -225,20 +197,17 @@ def trajectories(model: Any, nodes: Any = None, ax: Axes | None = None) -> Axes:
     2
     """
     (draws, panel), ax = _fitted(model), axes_or_new(ax)
+    chosen, title = _chosen_nodes(draws, panel, nodes)
+    chosen, ends = chosen[panel.present[:, chosen].any(axis=0)], np.empty((0, 2))
+    means = _aligned(draws).mean(axis=0)
     if draws.terms.n_dims == 1:
         ax.set(xlabel="Steps since the first wave", ylabel=f"Position ({_unit(draws)})")
     else:
         _label_map(ax, _unit(draws))
-    (chosen, title), means = (
-        _chosen_nodes(draws, panel, nodes),
-        _aligned(draws).mean(axis=0),
-    )
-    chosen, ends = chosen[panel.present[:, chosen].any(axis=0)], np.empty((0, 2))
-    if draws.terms.n_dims > 1:  # everyone's last place, as a background
-        ax.scatter(means[-1, :, 0], means[-1, :, 1], s=4, color="0.75")
+        ax.scatter(*means[-1].T, s=4, color="0.75")  # everyone's last place
     for number, node in enumerate(chosen):
         path = np.column_stack([panel.steps, means[:, node]])[:, -2:]
-        color, end = PALETTE[number % len(PALETTE)], path[panel.present[:, node]][-1:]
+        color, end = colour(number), path[panel.present[:, node]][-1:]
         ax.plot(path[:, 0], path[:, 1], ".-", color=color, linewidth=1, markersize=4)
         ax.scatter(end[:, 0], end[:, 1], s=40, color=color, zorder=3)
         ends = np.vstack([ends, end])
@@ -281,16 +250,8 @@ def calibration(
     bars = np.maximum((limits - means["tied"].to_numpy()) * [[-1], [1]], 0)
     if not ax.containers:
         ax.axline((0, 0), (1, 1), color="0.6", linestyle=":")
-    color = PALETTE[len(ax.containers) % len(PALETTE)]
-    ax.errorbar(
-        means["forecast"],
-        means["tied"],
-        bars,
-        fmt="o-",
-        markersize=3,
-        color=color,
-        label=label,
-    )
+    style: Any = {"markersize": 3, "color": colour(len(ax.containers)), "label": label}
+    ax.errorbar(means["forecast"], means["tied"], bars, fmt="o-", **style)
     ax.set(xlabel="Forecast probability", ylabel="Share of dyads tied")
     if label is not None:
         ax.legend()
@@ -325,27 +286,18 @@ def predictive_checks(
     if statistic not in (names := list(table.index.unique("statistic"))):
         raise ValueError(f"statistic must be one of {names}, not {statistic!r}.")
     rows, ax = table.loc[statistic], axes_or_new(ax)
-    times = rows.index.total_seconds() if rows.index.dtype.kind == "m" else rows.index
-    ax.vlines(
-        times,
-        rows["lower"],
-        rows["upper"],
-        color=PALETTE[5],
-        linewidth=min(6, 120 / len(rows)),
-        label="90% of replicates",
-    )
-    ax.plot(
-        times, rows["observed"], "o", color=PALETTE[1], markersize=4, label="Observed"
-    )
-    ax.set(
-        xlabel="Time" if times is rows.index else "Time (seconds)",
-        ylabel=statistic.capitalize(),
-    )
+    kind = rows.index.dtype.kind
+    x = rows.index.total_seconds() if kind == "m" else rows.index
+    bars: Any = {"linewidth": min(6, 120 / len(rows)), "label": "90% of replicates"}
+    ax.vlines(x, rows["lower"], rows["upper"], PALETTE[5], **bars)
+    ax.plot(x, rows["observed"], "o", color=PALETTE[1], markersize=4, label="Observed")
+    across, up = "Time (seconds)" if kind == "m" else "Time", statistic.capitalize()
     if pooled:
-        ax.set(
-            xlabel=statistic.removesuffix(" distribution").capitalize(), ylabel="Count"
-        )
-    if rows.index.dtype.kind == "M":
-        ax.tick_params("x", labelrotation=30)
+        across, up = up.removesuffix(" distribution"), "Count"
+    ax.set(xlabel=across, ylabel=up)
+    if kind == "M":
+        date_axis(ax, rows.index.tz)
+    else:
+        ax.locator_params("x", integer=True)
     ax.legend(ncols=2, loc="lower left", bbox_to_anchor=(0, 1))
     return ax

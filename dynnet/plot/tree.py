@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 
 from ..core.compile import Floats, Ints
 from .axes import axes_or_new
-from .style import PALETTE
+from .style import colour
 
 if TYPE_CHECKING:
     from dynnet.hawkes.estimator import CommunityHawkes
@@ -26,7 +26,7 @@ def _centres(level: Ints) -> Floats:
     totals = np.bincount(level, np.arange(len(level)))
     return np.asarray(totals[level] / np.bincount(level)[level])
 
-
+# %% ../../nbs/plot/tree.ipynb #101f86b0
 def hierarchy(model: "CommunityHawkes", ax: Axes | None = None) -> Axes:
     """Draw the tree of `hierarchy_`, with the level of `labels_` as a dashed line.
 
@@ -42,9 +42,7 @@ def hierarchy(model: "CommunityHawkes", ax: Axes | None = None) -> Axes:
     """
     placed, ax = model.labels_.to_numpy() >= 0, axes_or_new(ax)
     table, labels = model.hierarchy_[placed], model.labels_.to_numpy()[placed]
-    leaves, first, sizes = np.unique(
-        table, return_index=True, return_counts=True, axis=0
-    )
+    leaves, first, size = np.unique(table, True, return_counts=True, axis=0)
     labels, chosen = labels[first], len(np.unique(labels))
     above, lines, colours = _centres(leaves[:, 0]), [], []
     for count, level in zip(table.columns, leaves.T, strict=True):
@@ -52,7 +50,7 @@ def hierarchy(model: "CommunityHawkes", ax: Axes | None = None) -> Axes:
         for leaf in np.unique(level, return_index=True)[1]:
             top, x = count - 0.5, here[leaf]
             lines.append([(above[leaf], top), (x, top), (x, count + 0.5)])
-            own = PALETTE[labels[leaf] % len(PALETTE)]
+            own = colour(labels[leaf])
             colours.append(own if count >= chosen else "0.4")
             if count == chosen <= _MOST_SIZES:
                 box = {"facecolor": "white", "edgecolor": own, "boxstyle": "round"}
@@ -61,7 +59,7 @@ def hierarchy(model: "CommunityHawkes", ax: Axes | None = None) -> Axes:
     ax.add_collection(LineCollection(lines, colors=colours))
     ax.axhline(chosen, color="0.6", linestyle="--", linewidth=0.8, zorder=0)
     shown = len(leaves) if len(leaves) <= _MOST_SIZES else 0
-    ax.set_xticks(range(shown), list(map(str, sizes[:shown])))
+    ax.set_xticks(range(shown), list(map(str, size[:shown])))
     ax.yaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     ax.set_xlim(-0.7, len(leaves) - 0.3)
     ax.set_ylim(table.columns[-1] + 0.5, table.columns[0] - 0.5)

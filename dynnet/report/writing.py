@@ -12,28 +12,30 @@ from typing import Any
 
 from ..data.events import Events
 from ..core.archive import replacing
+from .page import Facts, render
 
 # matplotlib's settings and Python's filters of warnings belong to the whole process.
 _writing = threading.Lock()
 
 
-def _page(model: Any, data: Any, horizon: Any, backtest: bool, value_name: str) -> Any:
+def _facts(model: Any, data: Any, horizon: Any, backtest: bool) -> tuple[str, Facts]:
+    """Return the name of the model's template, and the facts that fill it."""
     if hasattr(model, "labels_") and isinstance(data, Events):
-        from dynnet.report.events import events_page
+        from dynnet.report.events import events_facts
 
-        return events_page(model, data, horizon, backtest)
+        return "events.html", events_facts(model, data, horizon, backtest)
     if hasattr(model, "panel_") and not isinstance(data, Events):
-        from dynnet.report.panels import panel_page
+        from dynnet.report.panels import panel_facts
 
         if horizon is not None:
             raise ValueError("A panel is forecast one wave ahead; it takes no horizon.")
-        return panel_page(model, backtest, value_name)
+        return "panels.html", panel_facts(model, backtest)
     raise TypeError(
         "A report needs a fitted CommunityHawkes with its Events, or a fitted "
         f"LatentSpaceVAR with its Snapshots, not {model!r} with {type(data).__name__}."
     )
 
-
+# %% ../../nbs/report/writing.ipynb #42716445
 def write_report(
     model: Any,
     data: Any,
@@ -77,7 +79,7 @@ def write_report(
     """
     # Warnings would be about the backtest's fit, and be taken for the user's own.
     with _writing, warnings.catch_warnings(action="ignore", category=UserWarning):
-        page = _page(model, data, horizon, backtest, value_name)
-    page.title = title or page.title
+        template, facts = _facts(model, data, horizon, backtest)
+        page = render(template, facts | {"title": title, "value_name": value_name})
     with replacing(Path(path)) as draft:
-        draft.write_text(page.html(), "utf-8", errors="backslashreplace")
+        draft.write_text(page, "utf-8", errors="backslashreplace")

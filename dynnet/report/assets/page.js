@@ -84,7 +84,7 @@ function names(nodes, needed, { dots, top, place }) {
 let drawn = {};
 
 function NodeMap() {
-  const { times, places, ties, colours, movers } = data.map;
+  const { times, places, ties, groups, movers } = data.map;
   const { wave } = state;
   const here = [...keys.keys()].filter((node) => places[wave][node]);
   const place = (node) => places[wave][node].map((x) => MARGIN + (x / 1000) * (SIDE - 2 * MARGIN));
@@ -96,7 +96,7 @@ function NodeMap() {
   const radius = Math.max(1, Math.min(4.5, 40 / Math.sqrt(here.length)));
   const dot = (node, special) => {
     const [cx, cy] = place(node);
-    return h("a", { href: `#node-${node}`, tabindex: -1, class: `g${colours[wave][node]}${special ? " chosen" : ""}` },
+    return h("a", { href: `#node-${node}`, tabindex: -1, class: `g${groups[wave][node]}${special ? " chosen" : ""}` },
       h("circle", { cx, cy, r: special ? 6 : radius }, h("title", null, data.names[node])));
   };
   if (drawn.wave !== wave) drawn = { wave, dots: h("g", null, here.map((node) => dot(node, false))) };
