@@ -30,10 +30,10 @@ def pick(given: Given, *groups: Group) -> dict[str, Any]:
     """Return those of the given options that belong to these groups."""
     return {k: given[k] for group in groups for k in group.options if k in given}
 
-# %% ../../nbs/cli/options.ipynb #dcabad34
+# %% ../../nbs/cli/options.ipynb #4bd0c793
 FILE = Group(
     "Reading the file",
-    format=("F", "sociopatterns, snap, konect, netzschleuder, rsiena, matrix."),
+    format=("NAME", "sociopatterns, snap, konect, netzschleuder, rsiena, matrix."),
     directed=("--undirected", "Whether direction counts. Default: no, or as stated."),
     source=("COLUMN", "The senders' column: a name, or a position from 0."),
     target=("COLUMN", "The receivers' column."),

@@ -141,7 +141,8 @@ def find_communities(file: Path, given: Given) -> None:
     top, size = _list_length(events, given), len(events) * span / events.observed_time
     refuse_above(size, MAX_SIMULATED_EVENTS, "events to forecast", "Shorten --horizon.")
     _fit(model := _community_model(given), events, given)
-    _show_fit(f"events {describe_period(events)}", model, _community_summary(model))
+    kind = "events" if events.directed else "undirected events"
+    _show_fit(f"{kind} {describe_period(events)}", model, _community_summary(model))
     with stage("forecasting", given.get("quiet")):
         table = model.predict_proba(events, horizon=span, top=top)
     length = events.clock.describe(span).removeprefix("1 ")

@@ -75,7 +75,8 @@ class Window:
         each = (self.n_pairs - len(certain)) / max(len(sample), 1)
         weight = np.repeat([1.0, each], [len(certain), len(sample)])
         keys = np.concatenate([certain, sample])
-        return Scored(*pairs.ends(keys), np.isin(keys, self.active), weight)
+        source, target = pairs.ends(keys)
+        return Scored(source, target, np.isin(keys, self.active), weight)
 
     def _kept(self, keys: Ints) -> Ints:
         return keys[self.observed(*self.past.risk_set.ends(keys))]

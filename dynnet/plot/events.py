@@ -36,7 +36,7 @@ def _labels(events: Events, model: "CommunityHawkes | None") -> Ints:
 
 def _by_activity(events: Events, labels: Ints) -> Ints:
     size = events.n_nodes
-    counts = sum(np.bincount(x, minlength=size) for x in (events.source, events.target))
+    counts = np.bincount(np.append(events.source, events.target), minlength=size)
     shuffle = np.random.default_rng(0).random(size) * (size > _MOST_NAMES)
     return np.lexsort((shuffle, -counts, labels))
 

@@ -204,7 +204,7 @@ def trajectories(model: Any, nodes: Any = None, ax: Axes | None = None) -> Axes:
         ax.set(xlabel="Steps since the first wave", ylabel=f"Position ({_unit(draws)})")
     else:
         _label_map(ax, _unit(draws))
-        ax.scatter(*means[-1].T, s=4, color="0.75")  # everyone's last place
+        ax.scatter(means[-1, :, 0], means[-1, :, 1], 4, "0.75")  # all last places
     for number, node in enumerate(chosen):
         path = np.column_stack([panel.steps, means[:, node]])[:, -2:]
         color, end = colour(number), path[panel.present[:, node]][-1:]
