@@ -73,9 +73,7 @@ def accelerate(
     (1.0, 3, True)
     """
     point, step, count, reach = start, iterate(start), 1, 1.0
-    watched = np.arange(len(start))
-    if len(start) > _WATCHED:
-        watched = np.argpartition(step.precision, -_WATCHED)[-_WATCHED:]
+    watched = np.argpartition(step.precision, -min(_WATCHED, len(start)))[-_WATCHED:]
     scale = np.sqrt(step.precision[watched])
     moves: list[Floats] = []
     ends: list[Floats] = []

@@ -49,12 +49,8 @@ def _in_order(source: Any, target: Any, times: Any) -> tuple[Ints, Ints, Floats,
         raise ValueError("The times must be finite, with none missing.")
     order, place = np.argsort(times, None, "stable"), np.empty(times.size, int)
     place[order] = np.arange(times.size)
-    return (
-        source.take(order),
-        target.take(order),
-        times.take(order),
-        place.reshape(times.shape),
-    )
+    i, j, when = (x.take(order) for x in (source, target, times))
+    return i, j, when, place.reshape(times.shape)
 
 
 def _in_gap(events: Events, times: Floats) -> Bools:
@@ -89,9 +85,8 @@ def pair_intensity(
     at = Queries.of_pairs(history, i, j, history.clock.read(when))
     intensity = at.by_pair(sum_of_terms(terms_of(model), at))
     intensity *= model.pace.at(when) if model.pace else 1.0
-    return np.asarray(
-        (intensity * (model.allows(i, j) & ~_in_gap(events, when)))[place]
-    )
+    intensity *= model.allows(i, j) & ~_in_gap(events, when)
+    return np.asarray(intensity[place])
 
 # %% ../../../nbs/hawkes/model/intensity.ipynb #93762d79
 def partner_probabilities(

@@ -190,7 +190,8 @@ class Attribution:
 # %% ../../../nbs/hawkes/model/likelihood.ipynb #3a4d5ccf
 def _as_arrays(model: HawkesParameters, windows: Floats) -> tuple[Any, Any]:
     """Return what `_run_chunk` needs of the nodes, and of the kernels."""
-    popular = (np.require(x, float, "CW") for x in (model.sending, model.receiving))
+    popularities = model.sending, model.receiving
+    popular = (np.require(x, float, ["C", "W"]) for x in popularities)
     nodes = model.labels.astype(np.uint32), *popular, bool(model.additive)
     children = model.branching + model.reciprocal.swapaxes(0, 1)
     rows = [model.decay, model.jump, model.reciprocal * model.decay, children]

@@ -81,7 +81,7 @@ class Pairs:
     @cached_property
     def stretch(self) -> Ints:
         """For each event, the row of `windows` in which it lies; empty without gaps."""
-        time = self.time if len(self.windows) > 1 else []
+        time = self.time if len(self.windows) > 1 else np.zeros(0)
         return self.windows[1:, 0].searchsorted(time, "right").astype(np.uint32)
 
     @cached_property
@@ -100,13 +100,7 @@ class Pairs:
 
     def select(self, chosen: Bools) -> "Pairs":
         """Return the chosen events alone; pairs left with none are dropped."""
-        rows = np.flatnonzero(chosen)
-        pair = self.offsets[1:].searchsorted(rows, "right")
-        offsets = np.append(np.flatnonzero(np.diff(pair, prepend=-1)), len(rows))
-        kept = pair[offsets[:-1]]
-        ends = {"first": self.first[kept], "second": self.second[kept]}
-        events = {"time": self.time[rows], "direction": self.direction[rows]}
-        return replace(self, offsets=offsets, **ends, **events)
+        return _select(self, chosen)
 
     def on(self, pace: Cycle | None) -> "Pairs":
         """Return the same events on the steady clock of :eq:`eq-pace-clock`."""
@@ -125,14 +119,17 @@ class Pairs:
 
     def matrix(self, values: Floats | Ints) -> sparse.csr_array:
         """Return the symmetric sparse N x N matrix with one value a pair."""
-        starts, partners, pair = self.neighbours
-        entries = blank(len(pair), values.dtype)
+        return _matrix(self, values)
 
-        def fill(part: slice) -> None:
-            entries[part] = values[pair[part]]
-
-        map_chunks(fill, even_slices(len(pair), 4 * _CHUNK_EVENTS), self.n_jobs)
-        return sparse.csr_array((entries, partners, starts), (self.n_nodes,) * 2)
+# %% ../../../nbs/hawkes/model/pairs.ipynb #9013bb14
+def _select(pairs: Pairs, chosen: Bools) -> Pairs:
+    rows = np.flatnonzero(chosen)
+    pair = pairs.offsets[1:].searchsorted(rows, "right")
+    offsets = np.append(np.flatnonzero(np.diff(pair, prepend=-1)), len(rows))
+    kept = pair[offsets[:-1]]
+    ends = pairs.first[kept], pairs.second[kept]
+    events = offsets, pairs.time[rows], pairs.direction[rows], pairs.windows
+    return Pairs(*ends, *events, pairs.n_nodes, pairs.directed, pairs.n_jobs)
 
 # %% ../../../nbs/hawkes/model/pairs.ipynb #92daf0ed
 @kernel
@@ -303,6 +300,17 @@ def _list_neighbours(pairs: Pairs) -> tuple[Ints, Ints, Ints]:
 
     map_chunks(enter, range(len(parts)), pairs.n_jobs)
     return starts, partners, numbers
+
+# %% ../../../nbs/hawkes/model/pairs.ipynb #37541200
+def _matrix(pairs: Pairs, values: Floats | Ints) -> sparse.csr_array:
+    starts, partners, pair = pairs.neighbours
+    entries = blank(len(pair), values.dtype)
+
+    def fill(part: slice) -> None:
+        entries[part] = values[pair[part]]
+
+    map_chunks(fill, even_slices(len(pair), 4 * _CHUNK_EVENTS), pairs.n_jobs)
+    return sparse.csr_array((entries, partners, starts), (pairs.n_nodes,) * 2)
 
 # %% ../../../nbs/hawkes/model/pairs.ipynb #55c1fda1
 @kernel

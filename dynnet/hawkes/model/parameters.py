@@ -39,7 +39,7 @@ def community_totals(labels: Ints, values: Floats) -> Floats:
     totals, numbers = np.zeros((values.shape[1],) * 2), labels.astype(np.uint32)
     if len(labels) != len(values) or numbers.max(initial=0) >= len(totals):
         raise ValueError(f"labels must give each row a number below {len(totals)}.")
-    _add_rows(numbers, np.require(values, float, "CW"), totals)
+    _add_rows(numbers, np.require(values, float, ["C", "W"]), totals)
     return totals
 
 # %% ../../../nbs/hawkes/model/parameters.ipynb #548f3c8e

@@ -220,7 +220,7 @@ def _draw(
     source, target, time = _draw_by_families(history, window, span, rng, n_jobs)
     return source, target, model.pace.inverse(time) if model.pace else time
 
-
+# %% ../../../nbs/hawkes/model/simulation.ipynb #66b988af
 def simulate(
     parameters: HawkesParameters,
     duration: float,

@@ -61,9 +61,8 @@ def _pair_positions(term: Term, history: History, times: Floats) -> Floats:
         return _kernel_positions(rate, history, times)
     shares = _shares(rate.who.table(history.model), pairs.first, pairs.second)
     own, before = shares[:, history.events.slot >> 1]
-    return np.asarray(
-        before * rate.integral(history) + own * rate.spent(history, times)
-    )
+    whole, so_far = rate.integral(history), rate.spent(history, times)
+    return np.asarray(before * whole + own * so_far)
 
 # %% ../../../nbs/hawkes/results/residuals.ipynb #fb527fb0
 def _has_pair_clocks(term: Term) -> bool:
@@ -169,6 +168,5 @@ def goodness_of_fit(residuals: ArrayLike, level: float = 0.95) -> ResidualFit:
     test, limit = stats.kstest(values, "expon"), stats.kstwo.ppf(level, len(values))
     numbers = values.mean(), test.statistic, limit, test.pvalue
     mean, distance, threshold, p_value = map(float, numbers)
-    return ResidualFit(
-        len(values), mean, distance, threshold, p_value, distance <= threshold
-    )
+    passed = distance <= threshold
+    return ResidualFit(len(values), mean, distance, threshold, p_value, passed)
