@@ -12,7 +12,7 @@ from scipy.linalg import polar
 from scipy.special import softmax, xlogy
 
 from ...core.compile import Floats, Ints
-from .blocks import Blocks
+from .blocks import Blocks, by_group
 from dynnet.hawkes.fit.search import (
     MAX_COMMUNITIES,
     Search,
@@ -23,7 +23,6 @@ from dynnet.hawkes.fit.search import (
     split,
 )
 from ..model.pairs import node_counts
-from ..model.parameters import community_totals
 
 KEPT_EVIDENCE = 0.8
 _RECUTS = 4
@@ -45,10 +44,6 @@ def _turn(table: Floats) -> Floats:
     return np.asarray(turn.T * rows / columns[:, None])
 
 
-def _by_group(labels: Ints, ties: Floats) -> Floats:
-    return community_totals(labels, ties)[: labels.max() + 1]
-
-
 def affinities(blocks: Blocks, labels: Ints) -> Floats:
     """Return the affinities between the groups; a row adds up to the group's ties.
 
@@ -61,7 +56,7 @@ def affinities(blocks: Blocks, labels: Ints) -> Floats:
     >>> affinities(truth, truth.labels).argmax(axis=1).tolist()
     [0, 1]
     """
-    table = _by_group(labels, _ties(blocks, labels))
+    table = by_group(labels, _ties(blocks, labels))
     return table @ _turn(table)
 
 # %% ../../../nbs/hawkes/fit/cohesion.ipynb #742d1695
@@ -91,7 +86,7 @@ def merger_gains(table: Floats) -> Floats:
     one_for_all = _gain(*after) - _gain(*before)
     return np.asarray(between + np.minimum(one_for_all, merged - own[a] - own[b]))
 
-
+# %% ../../../nbs/hawkes/fit/cohesion.ipynb #153a04ef
 def join(table: Floats, members: Ints | Floats, size: int | None = None) -> Ints:
     """Return the community of each block, given the blocks' affinities and sizes.
 
@@ -109,17 +104,15 @@ def join(table: Floats, members: Ints | Floats, size: int | None = None) -> Ints
             break
         most = min(len(table) // 8, len(table) - (size or 2)) if many else 1
         step, made = disjoint_mergers(len(table), -gains, 1, most)
-        table, members = (
-            _by_group(step, _by_group(step, table).T),
-            np.bincount(step, members),
-        )
+        table = by_group(step, by_group(step, table).T)
+        members = np.bincount(step, members)
         into, total = step[into], total + gains[made].sum()
         levels.append((total, into))
     return into if size else max(levels, key=lambda level: level[0])[1]
 
 # %% ../../../nbs/hawkes/fit/cohesion.ipynb #a441dff0
 def _scores(ties: Floats, labels: Ints) -> Floats:
-    scores, own = ties @ _turn(_by_group(labels, ties)), (np.arange(len(ties)), labels)
+    scores, own = ties @ _turn(by_group(labels, ties)), (np.arange(len(ties)), labels)
     degree, sizes = scores.sum(axis=1), np.bincount(labels)
     totals, total = np.bincount(labels, degree), degree.sum()
     inside, by_chance = scores[own].sum(), totals @ totals / total
@@ -191,11 +184,9 @@ def keeps_evidence(labels: Ints, rival: Blocks, whole: Blocks) -> bool:
 
 # %% ../../../nbs/hawkes/fit/cohesion.ipynb #ede3ae7e
 def _among_pieces(blocks: Blocks, labels: Ints, pieces: Ints) -> Floats:
-    size, ties = pieces.max() + 1, _by_group(pieces, _ties(blocks, pieces))
-    table, member = (
-        ties.reshape(size, -1, size).sum(axis=1),
-        np.zeros((size, labels.max() + 1)),
-    )
+    size, ties = pieces.max() + 1, by_group(pieces, _ties(blocks, pieces))
+    table = ties.reshape(size, -1, size).sum(axis=1)
+    member = np.zeros((size, labels.max() + 1))
     member[pieces, labels] = 1
     added = affinities(blocks, labels) - member.T @ table @ member
     shares = member * table.sum(axis=1)[:, None]

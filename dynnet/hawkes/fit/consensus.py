@@ -34,13 +34,12 @@ def agreements(labellings: Sequence[Ints]) -> Floats:
 
     totals = np.zeros(len(labellings))
     for (a, one), (b, other) in combinations(enumerate(labellings), 2):
-        same = (
-            np.count_nonzero(_overlap(one, other)) == one.max() + 1 == other.max() + 1
-        )
+        n_cells = np.count_nonzero(_overlap(one, other))
+        same = n_cells == one.max() + 1 == other.max() + 1  # far quicker than the index
         totals[[a, b]] += 1 if same else adjusted_rand_score(one, other)
     return totals / (len(totals) - 1) if len(totals) > 1 else np.ones(1)
 
-
+# %% ../../../nbs/hawkes/fit/consensus.ipynb #63b093ba
 def vote(memberships: Sequence[Floats], named: Ints, one_to_one: bool) -> Floats:
     """Return the mean of several memberships, in the communities of `named`.
 
@@ -60,7 +59,7 @@ def vote(memberships: Sequence[Floats], named: Ints, one_to_one: bool) -> Floats
         total += membership @ np.eye(total.shape[1])[into]
     return total / len(memberships)
 
-
+# %% ../../../nbs/hawkes/fit/consensus.ipynb #939e840e
 def inherited_numbers(labels: Ints, earlier: Ints, share: float = 0.0) -> Ints:
     """Return the earlier community that each community continues, or -1.
 

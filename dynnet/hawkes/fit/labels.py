@@ -13,7 +13,7 @@ from scipy.special import softmax
 from ...core.compile import Bools, Floats, Ints, borrowing, inlined, kernel
 from ...core.parallel import stop_if_cancelled
 from ...core.vector_math import log32, log64
-from .blocks import Blocks, log_rising
+from .blocks import Blocks, by_group, log_rising
 
 _IMPOSSIBLE = -1e30  # the score of a block that was not considered
 _SHORTLIST = 5
@@ -76,7 +76,7 @@ def _prepare(blocks: Blocks) -> _State:
         affinity=np.log(by_role / totals.T[::-1]),
         weight=weight,
         weights=tally.by_community(weight),
-        reach=blocks.by_block(weight[..., None] * tally.counts),
+        reach=by_group(blocks.labels, weight[..., None] * tally.counts),
         strength=priors.shares,
         uniform=blocks.graph.baseline == "block",
         doubtful=np.zeros(len(weight), bool),
@@ -270,7 +270,8 @@ def _visit(
 
 # %% ../../../nbs/hawkes/fit/labels.ipynb #7254fc8a
 def _sweep(order: Ints, luck: Floats, state: _State, scores: Floats) -> int:
-    size, longest, moves = len(state.sizes), np.diff(state.starts).max(), 0
+    stop_if_cancelled()
+    size, longest = len(state.sizes), np.diff(state.starts).max()
     work = _Work(
         met=np.empty(size, np.uint32),
         listed=np.empty(_SHORTLIST, np.uint32),
@@ -280,13 +281,9 @@ def _sweep(order: Ints, luck: Floats, state: _State, scores: Floats) -> int:
         appeal=np.empty(_SHORTLIST * longest, np.float32),
         cells=np.empty((3, _SHORTLIST * (size + 1))),
     )
-    for begin in range(0, len(order), 10_000):
-        stop_if_cancelled()
-        part = slice(begin, begin + 10_000)
-        moves += _visit(order[part], luck[part], state, work, scores)
-    return moves
+    return _visit(order, luck, state, work, scores)
 
-
+# %% ../../../nbs/hawkes/fit/labels.ipynb #4bfc4dfa
 def move_nodes(
     blocks: Blocks, rng: np.random.Generator, nodes: Ints | None = None, sweeps: int = 4
 ) -> tuple[Blocks, Floats]:

@@ -118,10 +118,20 @@ def _is_shown(fit: Fit) -> bool:
     return bool(fit.model.decay.mean(axis=(0, 1)).min() * fit.problem.span > 1)
 
 
+def _with_rhythm(plan: Plan, fit: Fit) -> tuple[Fit, Fit | None]:
+    """Return the fit with the best rhythm, and the best one that has a pace."""
+    if plan.pace is False:
+        return fit, None
+    fits = rhythms(fit, bool(plan.pace), plan.day, plan.tick)
+    uncycled = [x for x in fits if not x.model.cycle]
+    paced = next((x for x in uncycled if x.problem.pacing.pace), None)
+    return uncycled[0] if plan.trend else fits[0], paced
+
+
 def _poisson(fit: Fit) -> Fit:
     return replace(Fit.at(fit.problem, without_kernels(fit)), converged=True)
 
-
+# %% ../../../nbs/hawkes/fit/procedure.ipynb #ed2f575d
 def fit_given(
     events: Events, plan: Plan, guide: Fit, labels: Ints, size: int = 0
 ) -> Fit:
@@ -131,19 +141,14 @@ def fit_given(
     fit = fit if fit.iterations else converge(fit, ROUGH)
     if not fit.model.additive:
         fit = replace(fit, model=replace(fit.model, is_target=events.is_target))
-    fits = [fit]
-    if plan.pace is not False:
-        fits = rhythms(fit, bool(plan.pace), plan.day, plan.tick)
-    uncycled = [x for x in fits if not x.model.cycle]
-    fit = uncycled[0] if plan.trend else fits[0]
-    paced = [x for x in uncycled if x.problem.pacing.pace]
+    fit, paced = _with_rhythm(plan, fit)
     if not (wanted := plan.effects):
         return _pair_model(plan, fit)
     if fit.model.cycle and not paced:
         wanted = Wanted((), covariates=False)
     found = choose_mechanisms(events, fit, wanted)
-    if found.has_effects and fit.model.cycle:
-        found = choose_mechanisms(events, fit := paced[0], wanted)
+    if found.has_effects and fit.model.cycle and paced:
+        found = choose_mechanisms(events, fit := paced, wanted)
     if found.has_effects:
         return fit_effects(fit, found, wanted)
     if not (found.mechanisms or plan.trend or plan.spillover):
@@ -183,7 +188,7 @@ def _guide(problem: Problem, plan: Plan) -> Fit:
         return Fit.at(problem, first_guess(problem, plan.cycle))
     return with_timescales(first_fit(problem, plan.cycle), plan.n_timescales or 1)
 
-
+# %% ../../../nbs/hawkes/fit/procedure.ipynb #d071cdae
 def run_plan(
     events: Events,
     problem: Problem,
@@ -206,11 +211,8 @@ def run_plan(
         spread = group_by_pair(unrounded(events, plan.tick), problem.n_jobs)
         problem = replace(problem, pairs=spread)
     guide = _guide(problem, plan)
-    request = plan.request
-    compares = (
-        request.criterion in ("hq", "aic", "bic") and len(request.sizes or ()) != 1
-    )
-    if plan.effects and compares:
+    counts_parameters = plan.request.criterion in ("hq", "aic", "bic")
+    if plan.effects and counts_parameters and len(plan.request.sizes or ()) != 1:
         plan = replace(plan, effects=_needed_effects(events, plan, guide, plan.effects))
     given = partial(fit_given, events, plan, guide)
     done()

@@ -147,7 +147,7 @@ def _join_partners(
             totals[labels[node]] += shares[node]
     return labels
 
-
+# %% ../../../nbs/hawkes/fit/search.ipynb #55952b5e
 def close_groups(graph: PairGraph, rng: np.random.Generator) -> Ints:
     """Return the groups that form when each node joins those that it meets most.
 
@@ -174,6 +174,8 @@ class Search:
     ----------
     evidence : dict
         The most evidence that was found for each number of blocks.
+    leader : Blocks
+        The labelling with the most evidence so far.
     embedding : (N, dimensions) array
         The spectral embedding, as wide as the search has needed.
 
@@ -186,45 +188,35 @@ class Search:
     """
 
     def __init__(self, whole: Blocks, rng: np.random.Generator, thorough: bool = True):
-        self.whole, self.rng, self.thorough = whole, rng, thorough
+        self.whole, self.leader, self.rng, self.thorough = whole, whole, rng, thorough
         self.largest = max(min(len(whole.labels) // 2, MAX_COMMUNITIES), whole.size)
         self.evidence = {whole.size: whole.evidence}
-        self._labels, self._best = {whole.size: whole.labels}, whole
+        self.labels = {whole.size: whole.labels}
         self.embedding: Floats = np.zeros((len(whole.labels), 0))
 
     def best(self) -> Blocks:
         """Return the best labelling of any size."""
-        size, falls = self.whole.size, 0
-        while size < self.largest:
-            careful = self.thorough and size < _FEW
-            size = min(size + 1 if careful else 2 * size, self.largest)
-            rung = self._start(size)
-            falls = 0 if rung is self._best else falls + 1
-            is_last = falls > (size <= _FEW) or size == self.largest
-            if is_last or (size > _FEW and merger_costs(rung).min() < 1):
-                self._descend(rung, self._best.size)
-                if is_last or self._best.size < 2 * size / 3:
-                    break
-        self._start_from_below()
+        _climb(self)
+        _start_from_below(self)
         failures = 0
-        while self.thorough and failures < 1 + (self._best.size < 4 * _FEW):
-            before = self._best
-            self._regroup(before)
-            enough = 1 + 0.02 * (before.evidence - self.whole.evidence)
-            failures += self._best.evidence - before.evidence < enough
-        return self._best
+        while self.thorough and failures < 1 + (self.leader.size < 4 * _FEW):
+            before = self.leader.evidence
+            _regroup(self, self.leader)
+            enough = 1 + 0.02 * (before - self.whole.evidence)
+            failures += self.leader.evidence - before < enough
+        return self.leader
 
     def of_size(self, size: int) -> Blocks:
         """Return the best labelling with this many blocks."""
         if size <= self.whole.size:
             return self.whole
-        blocks = self._start(size)
+        blocks = _start(self, size)
         for _ in range(4 * self.thorough):
             before = self.evidence[blocks.size]
-            self._regroup(self._kept(blocks))
+            _regroup(self, _best_like(self, blocks))
             if self.evidence[blocks.size] < before + 1:
                 break
-        return self._kept(blocks)
+        return _best_like(self, blocks)
 
     @property
     def lead(self) -> float:
@@ -232,57 +224,75 @@ class Search:
         second, first = sorted([-np.inf, *self.evidence.values()])[-2:]
         return first - second
 
-    def _start(self, size: int) -> Blocks:
-        # Without blocks, strong structure passes for bursts, and its occasions are few.
-        return self._improve(self._split(self.whole, size).reweighed())
+# %% ../../../nbs/hawkes/fit/search.ipynb #597fd3d9
+def _improve(search: Search, blocks: Blocks) -> Blocks:
+    sweeps = 4 if search.thorough else 2
+    blocks = move_nodes(blocks, search.rng, sweeps=sweeps)[0].reweighed()
+    if blocks.evidence > search.evidence.get(blocks.size, -np.inf):
+        search.evidence[blocks.size] = blocks.evidence
+        search.labels[blocks.size] = blocks.labels
+    if blocks.evidence > search.leader.evidence:
+        search.leader = blocks
+    return blocks
 
-    def _start_from_below(self) -> None:
-        labels = close_groups(self.whole.graph, self.rng.spawn(1)[0])
-        sizes, coarse = np.bincount(labels), self._best.tally.sizes
-        is_finer = sizes @ sizes < coarse @ coarse
-        if is_finer and 2 * len(coarse) < len(sizes) <= self.largest:
-            blocks = self._improve(self.whole.relabelled(labels).reweighed())
-            if blocks is self._best:
-                self._descend(blocks, blocks.size)
 
-    def _kept(self, blocks: Blocks) -> Blocks:
-        labels = self._labels[blocks.size]
-        if labels is blocks.labels:
-            return blocks
-        return blocks.relabelled(labels).reweighed()
+def _best_like(search: Search, blocks: Blocks) -> Blocks:
+    labels = search.labels[blocks.size]
+    return blocks if labels is blocks.labels else blocks.relabelled(labels).reweighed()
 
-    def _split(self, blocks: Blocks, size: int) -> Blocks:
-        if size > self.embedding.shape[1]:
-            n_dims = max(size, min(2 * self.embedding.shape[1], self.largest), 4)
-            self.embedding = spectral_embedding(blocks.graph.matrix, n_dims, self.rng)
-        labels = split(blocks.labels, size, self.embedding[:, :size], self.rng)
-        return blocks.relabelled(labels)
+# %% ../../../nbs/hawkes/fit/search.ipynb #157b8148
+def _refined(search: Search, blocks: Blocks, size: int) -> Blocks:
+    if size > (width := search.embedding.shape[1]):
+        n_dims = max(size, min(2 * width, search.largest), 4)
+        search.embedding = spectral_embedding(blocks.graph.matrix, n_dims, search.rng)
+    rows = search.embedding[:, :size]
+    return blocks.relabelled(split(blocks.labels, size, rows, search.rng))
 
-    def _improve(self, blocks: Blocks) -> Blocks:
-        sweeps = 4 if self.thorough else 2
-        blocks = move_nodes(blocks, self.rng, sweeps=sweeps)[0].reweighed()
-        if blocks.evidence > self.evidence.get(blocks.size, -np.inf):
-            self.evidence[blocks.size] = blocks.evidence
-            self._labels[blocks.size] = blocks.labels
-        if blocks.evidence > self._best.evidence:
-            self._best = blocks
-        return blocks
 
-    def _descend(self, blocks: Blocks, size: int) -> None:
-        """Merge down to `size`, and on for as long as the evidence rises."""
-        peak = blocks.evidence
-        while blocks.size > self.whole.size:
-            above = blocks.size - size
-            least = max(above // 3, blocks.size // 16, 1)
-            most = max(above if above > 0 else blocks.size // 4, least)
-            costs = merger_costs(blocks)
-            costs *= self.rng.lognormal(0, 0.2, len(costs))  # each descent differs
-            into = disjoint_mergers(blocks.size, costs - 1, least, most)[0]
-            blocks = self._improve(blocks.relabelled(into[blocks.labels]))
-            if blocks.size <= size and blocks.evidence < peak:
+def _start(search: Search, size: int) -> Blocks:
+    # Without blocks, strong structure passes for bursts, and its occasions are few.
+    return _improve(search, _refined(search, search.whole, size).reweighed())
+
+# %% ../../../nbs/hawkes/fit/search.ipynb #78904750
+def _descend(search: Search, blocks: Blocks, size: int) -> None:
+    peak = blocks.evidence
+    while blocks.size > search.whole.size:
+        above = blocks.size - size
+        least = max(above // 3, blocks.size // 16, 1)
+        most = max(above if above > 0 else blocks.size // 4, least)
+        costs = merger_costs(blocks)
+        costs *= search.rng.lognormal(0, 0.2, len(costs))  # each descent differs
+        into = disjoint_mergers(blocks.size, costs - 1, least, most)[0]
+        blocks = _improve(search, blocks.relabelled(into[blocks.labels]))
+        if blocks.size <= size and blocks.evidence < peak:
+            break
+        peak = max(peak, blocks.evidence)
+
+
+def _regroup(search: Search, blocks: Blocks) -> None:
+    size = min(max(2 * blocks.size, 3), len(blocks.labels), MAX_COMMUNITIES)
+    _descend(search, _improve(search, _refined(search, blocks, size)), blocks.size)
+
+# %% ../../../nbs/hawkes/fit/search.ipynb #9406d71f
+def _climb(search: Search) -> None:
+    size, falls = search.whole.size, 0
+    while size < search.largest:
+        careful = search.thorough and size < _FEW
+        size = min(size + 1 if careful else 2 * size, search.largest)
+        rung = _start(search, size)
+        falls = 0 if rung is search.leader else falls + 1
+        is_last = falls > (size <= _FEW) or size == search.largest
+        if is_last or (size > _FEW and merger_costs(rung).min() < 1):
+            _descend(search, rung, search.leader.size)
+            if is_last or search.leader.size < 2 * size / 3:
                 break
-            peak = max(peak, blocks.evidence)
 
-    def _regroup(self, blocks: Blocks) -> None:
-        size = min(max(2 * blocks.size, 3), len(blocks.labels), MAX_COMMUNITIES)
-        self._descend(self._improve(self._split(blocks, size)), blocks.size)
+# %% ../../../nbs/hawkes/fit/search.ipynb #93b1a478
+def _start_from_below(search: Search) -> None:
+    labels = close_groups(search.whole.graph, search.rng.spawn(1)[0])
+    sizes, coarse = np.bincount(labels), search.leader.tally.sizes
+    is_finer = sizes @ sizes < coarse @ coarse
+    if is_finer and 2 * len(coarse) < len(sizes) <= search.largest:
+        blocks = _improve(search, search.whole.relabelled(labels).reweighed())
+        if blocks is search.leader:
+            _descend(search, blocks, blocks.size)

@@ -83,7 +83,7 @@ def cluster_rows(
     draws = rng.random((n_starts, n_clusters, 4))
     starts = [sample[_spread_centres(sample, luck)] for luck in draws]
     centres = max(starts, key=lambda centres: round(_settle(sample, centres), 2))
-    labels = (rows @ centres.T).argmax(axis=1).astype(np.int32)
+    labels: Ints = (rows @ centres.T).argmax(axis=1).astype(np.int32)
     sizes = np.bincount(labels, minlength=n_clusters)[: len(labels)]
     for empty in np.flatnonzero(sizes == 0):
         largest = np.flatnonzero(labels == np.bincount(labels).argmax())

@@ -85,27 +85,30 @@ def _labelled(labels: Any, name: str) -> pd.Series:
         labels = labels[labels != -1]
     return labels.dropna().astype(object).infer_objects()
 
-
-def _paired_table(both: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series, Any]:
-    """Return the ordered table, the matching, and each node's row and column."""
+# %% ../../../nbs/hawkes/results/comparison.ipynb #f96e2295
+def _paired(both: pd.DataFrame, only: tuple[pd.Index, pd.Index]) -> LabelComparison:
     from scipy.optimize import linear_sum_assignment
+    from sklearn import metrics
 
-    names = [sort_ids(pd.Index(both[x].unique())).rename(x) for x in both]
-    refuse_dense([len(x) for x in names], "the contingency table", "Use fewer groups.")
-    codes = tuple(x.get_indexer(pd.Index(both[x.name])) for x in names)
-    counts = np.zeros([len(x) for x in names], int)
-    np.add.at(counts, codes, 1)
+    ours, theirs = (sort_ids(pd.Index(both[x].unique())).rename(x) for x in both)
+    refuse_dense([len(ours), len(theirs)], "the contingency table", "Use fewer groups.")
+    row, column = (x.get_indexer(pd.Index(both[x.name])) for x in (ours, theirs))
+    counts = metrics.cluster.contingency_matrix(row, column)
     rows, columns = linear_sum_assignment(counts, maximize=True)
     rows, columns = (x[counts[rows, columns] > 0] for x in (rows, columns))
-    order = [
-        pd.unique(np.r_[x, : counts.shape[k]]) for k, x in enumerate((rows, columns))
-    ]
-    table = pd.DataFrame(counts, names[0], names[1]).iloc[order[0], order[1]]
-    matching = pd.Series(names[1][columns], names[0][rows])
-    return (
-        table,
-        matching,
-        [np.argsort(x)[c] for x, c in zip(order, codes, strict=True)],
+    partner = np.full(len(ours), -1)
+    partner[rows] = columns
+    order = (
+        pd.unique(np.r_[rows, : len(ours)]),
+        pd.unique(np.r_[columns, : len(theirs)]),
+    )
+    return LabelComparison(
+        float(metrics.adjusted_rand_score(row, column)),
+        float(metrics.normalized_mutual_info_score(row, column)),
+        pd.DataFrame(counts, ours, theirs).iloc[order],
+        pd.Series(theirs[columns], ours[rows]),
+        both[partner[row] != column],
+        *only,
     )
 
 # %% ../../../nbs/hawkes/results/comparison.ipynb #5ade15fe
@@ -152,34 +155,15 @@ def compare_labels(
     >>> round(found.ari, 3), found.moved.index.tolist()
     (0.167, ['c'])
     """
-    from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
-
     first, second = _labelled(labels, "labels"), _labelled(other, "other")
     place = find_ids(second.index, first.index)
-    if not (place >= 0).any():
-        samples = first.index[:3].tolist(), second.index[:3].tolist()
-        raise ValueError(
-            "No node has a label on both sides. The ids begin {} and {}.".format(
-                *samples
-            )
-        )
-    both = first[place >= 0].to_frame("label")
-    both["other"] = second.array[place[place >= 0]]
-    table, matching, (row, column) = _paired_table(both)
-    comparison = LabelComparison(
-        float(adjusted_rand_score(row, column)),
-        float(normalized_mutual_info_score(row, column)),
-        table,
-        matching,
-        both[(row != column) | (row >= len(matching))],
-        first.index[place < 0],
-        second.index.delete(place[place >= 0]),
-    )
+    if not len(there := place[place >= 0]):
+        ids = f"{first.index[:3].tolist()} and {second.index[:3].tolist()}"
+        raise ValueError(f"No node has a label on both sides. The ids begin {ids}.")
+    both = first[place >= 0].to_frame("label").assign(other=second.array[there])
+    found = _paired(both, (first.index[place < 0], second.index.delete(there)))
     if memberships is None:
-        return comparison
-    ids = both.index, second.index[place[place >= 0]]
-    ours, theirs = (
-        table.to_numpy()[table.index.get_indexer(nodes)]
-        for table, nodes in zip(memberships, ids, strict=True)
-    )
-    return _with_noise(comparison, both.index, ours, theirs)
+        return found
+    ours = memberships[0].reindex(both.index).to_numpy()
+    theirs = memberships[1].reindex(second.index[there]).to_numpy()
+    return _with_noise(found, both.index, ours, theirs)
