@@ -198,6 +198,7 @@ parts:
           - file: nbs/io/layout
           - file: nbs/io/tables
           - file: nbs/io/formats
+          - file: nbs/io/nodes
           - file: nbs/io/matrices
           - file: nbs/io/pair_covariates
           - file: nbs/io/escaping

@@ -398,6 +398,42 @@ EVENTS = {
         [],
         [("4", "5", day("2023-12-31 10:00"))],
     ),
+    "a date in three columns": (
+        "i,j,Day,Month,Year / 4,5,31,12,2023 / 5,6,1,1,2024",
+        {},
+        [],
+        DATED,
+    ),
+    "a date and a time of day in five columns": (
+        "i,j,year,month,day,hour,minute / 4,5,2023,Dec,3,9,5",
+        {},
+        [],
+        [("4", "5", day("2023-12-03 09:05"))],
+    ),
+    "three columns and a time of day": (
+        "i,j,year,month,day,time / 4,5,2023,12,3,9:05:30",
+        {},
+        [],
+        [("4", "5", day("2023-12-03 09:05:30"))],
+    ),
+    "three columns with other names": (
+        "i;j;Tag;Monat;Jahr / 4;5;31;12;2023 / # ende / 5;6;1;1;2024",
+        {"time": "Jahr,Monat,Tag"},
+        [],
+        DATED,
+    ),
+    "a date that lacks its day": (
+        "i,j,year,month,day / 4,5,2023,12,31 / 4,6,2023,12, / 5,6,2024,1,1",
+        {},
+        [SKIP],
+        DATED,
+    ),
+    "three columns beside a time": (
+        "i,j,t,year,month,day / 4,5,20,2023,1,1 / 5,6,60,2023,1,1",
+        {},
+        [],
+        TWO,
+    ),
     "a day that repeats the time": (
         "i,j,t,day / 4,5,20,1 / 5,6,60,2",
         {},
@@ -643,6 +679,7 @@ def test_panels(user, name):
         ("week", "2023-W51 2023-W52 2024-W02", None),
         ("Year", "2001 2002 2004", None),
         ("year,month", "2023,11 2023,12 2024,2", None),
+        ("year,month,day", "2023,11,1 2023,12,1 2024,2,1", None),
         ("year,quarter", "2023,Q3 2023,Q4 2024,Q2", None),
     ],
 )
@@ -694,6 +731,24 @@ def test_netzschleuders_edges_refer_to_the_index(user):
     assert events.node_covariates["team"].to_dict() == {"0": "A", "1": "B", "2": "B"}
 
 
+@pytest.mark.parametrize("options", [{}, SNAP])
+@pytest.mark.parametrize("n_features", [2, 172])
+def test_users_and_items_are_numbered_apart_and_may_end_in_a_list(
+    user, n_features, options
+):
+    header = "user_id,item_id,timestamp,state_label,comma_separated_list_of_features"
+    log = [("0", "0", 0.0), ("1", "1", 36.0), ("2", "0", 77.0)]
+    text = [f"{i},{j},{t},0" + f",{int(i) - 1}" * n_features for i, j, t in log]
+    events = follow(user, "read_events", [" / ".join([header, *text])], options)
+    assert rows(events) == log and events.risk_set.n_pairs == 3 * 2
+
+
+def test_a_user_beside_a_source_is_no_node():
+    log = pd.DataFrame({"user": ["x"], "item": ["y"], "i": ["a"], "j": ["b"], "t": [1]})
+    events = dn.Events.from_frame(log)
+    assert rows(events) == [("a", "b", 1)] and not events.two_mode
+
+
 def test_konects_two_modes_are_numbered_apart(user):
     text = "% bip unweighted / 1 1 1 20 / 2 1 1 30"
     assert follow(user, "read_events", [text], KONECT).n_nodes == 3
@@ -733,6 +788,8 @@ def test_konects_two_modes_are_numbered_apart(user):
             {},
             "start again with each 'year'",
         ),
+        ("read_events", ["i,j,year,month,day / 4,5,23,12,31"], {}, "four digits"),
+        ("read_events", ["i,j,t,weight / 4,5,1,5,3 / 5,6,2,5,3"], {}, "more cells"),
         ("read_events", ["i,j,t / 1.23457E+11,5,1"], {}, "lost its last digits"),
         (
             "read_events",

@@ -3,11 +3,11 @@
 # %% auto #0
 __all__ = ['Snapshots']
 
-# %% ../../nbs/data/snapshots.ipynb #9b0fbea4
+# %% ../../nbs/data/snapshots.ipynb #aa877c15
 import copy
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -16,26 +16,16 @@ from ..core.compile import Bools, Floats, Ints
 from ..core.limits import refuse_dense
 from ..core.options import advice, option
 from . import waves as inputs
+from .columns import Table
 from .covariates import Covariate, dyad_covariate, node_covariate
 from .ids import declare_nodes, find_ids
 from .risk_set import RiskSet
 
+_AXES = "nodes", "times", "step", "directed", "time_unit"
+_FLAGS = "present", "observed", "is_target"
+_Panel = TypeVar("_Panel", bound="Snapshots")
 
-def _axes(nodes: Any, times: Any, present: Any) -> tuple[pd.Index, pd.Index, Bools]:
-    nodes, times = declare_nodes(nodes), inputs.as_times(times)
-    shape = len(times), len(nodes)
-    if len(nodes) < 2 or len(times) < 1:
-        raise ValueError(
-            "A panel needs at least one wave and two nodes, "
-            f"not {len(times)} and {len(nodes)}."
-        )
-    inputs.check_panel_size(len(nodes), len(times))
-    present = np.ones(shape, bool) if present is None else np.asarray(present)
-    if present.shape != shape or not np.isin(present, (0, 1)).all():
-        raise ValueError(f"present must hold booleans of shape (time, node) = {shape}.")
-    return nodes, times, present.astype(bool)
-
-# %% ../../nbs/data/snapshots.ipynb #0470d2bc
+# %% ../../nbs/data/snapshots.ipynb #c6aa2201
 class Snapshots:
     """A network observed at several waves.
 
@@ -83,13 +73,11 @@ class Snapshots:
         dyad_covariates: Mapping[str, Any] | None = None,
     ) -> None:
         matrices, nodes = inputs.list_matrices(adjacency, nodes)
-        times = range(len(matrices)) if times is None else times
-        if len(times) != len(matrices):
-            raise ValueError(f"There are {len(matrices)} waves but {len(times)} times.")
-        nodes, times, present = _axes(nodes, times, present)
-        records = inputs.matrix_records(matrices, present, directed, nodes, times)
+        times = inputs.wave_times({"times": times}, range(len(matrices)))
+        present = inputs.who_is_present(nodes := declare_nodes(nodes), times, present)
+        rows, values = inputs.matrix_records(matrices, present, directed, nodes, times)
         covariates = node_covariates, dyad_covariates
-        self._fill(*records, nodes, times, step, present, True, directed, *covariates)
+        self._fill(rows, values, nodes, times, step, present, directed, *covariates)
 
     @classmethod
     def from_codes(cls, ties: Any, values: Any = 1.0, **layout: Any) -> Self:
@@ -163,17 +151,9 @@ class Snapshots:
         time_format, dayfirst, swapped_dates, timezone, repeated_hour, unix, decimal
             How to read times and numbers, as for `read_snapshots`.
         """
-        layout = inputs.frame_records(frame, locals())
-        if present is not None:
-            layout["present"] &= _axes(layout["nodes"], layout["times"], present)[2]
-        return cls.from_codes(
-            **layout,
-            step=step,
-            observed=observed,
-            directed=directed,
-            node_covariates=node_covariates,
-            dyad_covariates=dyad_covariates,
-        )
+        given = dict(locals())
+        table = Table.of(frame, inputs.tie_roles(given))
+        return cls.from_codes(**inputs.table_records(table, given))
 
     @classmethod
     def from_networkx(
@@ -201,42 +181,32 @@ class Snapshots:
         times: Any,
         step: Any = None,
         present: Any = None,
-        observed: Any = True,
         directed: bool = False,
         node_covariates: Any = None,
         dyad_covariates: Any = None,
+        observed: Any = True,
         time_unit: pd.Timedelta | None = None,
         is_target: Bools | None = None,
     ) -> Self:
-        self.nodes, self.times, self.present = _axes(nodes, times, present)
+        self.nodes, self.times = declare_nodes(nodes), inputs.as_times(times)
+        self.present = inputs.who_is_present(self.nodes, self.times, present)
         self.n_waves, self.n_nodes = self.present.shape
         self.steps, self.step = inputs.whole_steps(self.times, step)
-        self.directed, self.time_unit = bool(directed), time_unit
-        self.is_target = is_target
+        self.directed, self.time_unit, self.is_target = (
+            bool(directed),
+            time_unit,
+            is_target,
+        )
         layout = self.present, self.directed, self.nodes, self.times
         rows, values = inputs.tidy_records(rows, values, *layout)
-        unknown, sizes = np.isnan(values), self.present.sum(axis=1)
-        pairs = sizes * (sizes - 1) // (1 if directed else 2)
-        known = pairs - np.bincount(rows[unknown, 0], minlength=self.n_waves)
-        self.observed: Bools = np.asarray(observed, bool) & ((known > 0) | (pairs == 0))
-        self.n_dyads: Ints = known * self.observed
-        seen = self.observed[rows[:, 0]]
+        self.observed, self.n_dyads = _observed(self, rows[np.isnan(values)], observed)
+        seen, unknown = self.observed[rows[:, 0]], np.isnan(values)
         self._rows, self._values = rows[seen], values[seen]
         self._keys = self._key(*self._rows.T)
         self.ties, self.values = rows[seen & ~unknown], values[seen & ~unknown]
-        self.missing, self.is_binary = (
-            rows[seen & unknown],
-            bool(np.all(self.values == 1)),
-        )
-        self._covariates = [
-            node_covariate(name, given, self.nodes, self.present)
-            for name, given in (
-                {} if node_covariates is None else node_covariates
-            ).items()
-        ] + [
-            dyad_covariate(name, given, self.nodes, self.n_waves, self.directed)
-            for name, given in (dyad_covariates or {}).items()
-        ]
+        self.missing = rows[seen & unknown]
+        self.is_binary = bool(np.all(self.values == 1))
+        self._covariates = _read_covariates(self, node_covariates, dyad_covariates)
         for array in vars(self).values():
             if isinstance(array, np.ndarray):
                 array.flags.writeable = False
@@ -249,43 +219,15 @@ class Snapshots:
 
     def lookup(self, wave: Any, source: Any, target: Any) -> Floats:
         """Return the value of dyads given by integer codes; NaN if there is none."""
-        keys = self._key(wave, source, target)
-        values = np.zeros(np.shape(keys))
-        if len(self._keys):
-            at = np.searchsorted(self._keys, keys).clip(max=len(self._keys) - 1)
-            values = np.where(self._keys[at] == keys, self._values[at], 0.0)
-        exists = self.present[wave, source] & self.present[wave, target]
-        return np.where(
-            exists & self.observed[wave] & (source != target), values, np.nan
-        )
+        return _lookup(self, wave, source, target)
 
     def to_dense(self, dtype: Any = float) -> Floats:
         """Return a (time, node, node) array, with NaN wherever nothing was observed."""
-        shape = self.n_waves, self.n_nodes, self.n_nodes
-        refuse_dense(shape, "the dense panel", "Use to_frame().")
-        dense = np.zeros(shape, dtype)
-        wave, source, target = self._rows.T
-        dense[wave, source, target] = self._values
-        if not self.directed:
-            dense[wave, target, source] = self._values
-        unseen = ~(self.present & self.observed[:, None])
-        dense[unseen] = dense.mT[unseen] = np.nan
-        dense[:, np.arange(self.n_nodes), np.arange(self.n_nodes)] = np.nan
-        return dense
+        return _dense(self, dtype)
 
     def unknown_dyads(self) -> Ints:
         """Return the sorted rows of `missing` and of all dyads of unobserved waves."""
-        waves = np.flatnonzero(~self.observed)
-        shape = len(waves), self.n_nodes, self.n_nodes
-        refuse_dense(shape, "the dyads of unobserved waves", "Use select().")
-        here = self.present[waves]
-        rows = np.argwhere(here[:, :, None] & here[:, None, :])
-        rows = rows[
-            (np.not_equal if self.directed else np.less)(rows[:, 1], rows[:, 2])
-        ]
-        rows[:, 0] = waves[rows[:, 0]]
-        rows = np.vstack([rows, self.missing], dtype=np.int32)
-        return rows[np.argsort(self._key(*rows.T))]
+        return _unknown_dyads(self)
 
     @cached_property
     def levels(self) -> Floats:
@@ -320,95 +262,39 @@ class Snapshots:
 
     def attribute(self, name: str, wave: int = -1) -> "pd.Series[Any]":
         """Return a node covariate at one wave, indexed by node id."""
-        of_nodes = {c.name: c for c in self._covariates if c.kind != "dyad"}
-        if name not in of_nodes:
-            raise ValueError(f"{name!r} is none of the node covariates {[*of_nodes]}.")
-        found = of_nodes[name]
-        values: Any = np.broadcast_to(found.values, self.present.shape)[wave]
-        if found.kind == "category":
-            codes = values.astype(int)
-            values = pd.Categorical(
-                np.take(found.levels, codes) if found.levels else codes
-            )
-        return pd.Series(values, self.nodes, name=name)
+        return _attribute(self, name, wave)
 
     def with_dyad_covariates(self, covariates: Mapping[str, Any]) -> Self:
         """Add covariates of pairs, given as for the constructor."""
-        panel = copy.copy(self)
-        panel._covariates = self._covariates + [
-            dyad_covariate(name, given, self.nodes, self.n_waves, self.directed)
-            for name, given in covariates.items()
-        ]
-        return panel
+        added = _read_covariates(self, None, covariates)
+        return self._with_covariates(self._covariates + added)
 
     def _with_future(self, future: Any, steps: int) -> Self:
         """Return a copy whose covariates take these values after the last wave."""
-        if not hasattr(future, "items"):
-            raise TypeError("covariates must be a dict of arrays, or a table of nodes.")
-        future = {str(name): given for name, given in future.items()}
-        names = [covariate.name for covariate in self._covariates]
-        if unknown := [name for name in future if name not in names]:
-            raise ValueError(f"{unknown[0]!r} is none of the covariates {names}.")
-        panel, layout = (
-            copy.copy(self),
-            (self.nodes, (self.n_waves, steps), self.directed),
-        )
-        panel._covariates = [
-            c.continued(future[c.name], *layout) if c.name in future else c
-            for c in self._covariates
-        ]
-        return panel
+        return self._with_covariates(_continued(self, future, steps))
 
     def require_family(self, family: str) -> None:
         """Raise unless every tie is binary ("bernoulli") or a count (any other)."""
-        binary = family == "bernoulli"
-        bad = self.values != (1 if binary else np.abs(np.rint(self.values)))
-        if bad.any():
-            dyad = inputs.describe_dyad(self.ties[bad.argmax()], self.nodes, self.times)
-            needed = "binary ties, 0 or 1" if binary else "counts"
-            remedy = (
-                f"For scores pass {option('family', 'ordinal')}, and for continuous "
-                f"values {option('family', 'gaussian')}"
-            )
-            if binary:
-                remedy = advice("Use panel.binarize()", "Pass --threshold")
-                remedy += " with the least value that is a tie, or "
-                remedy += option("family", "auto")
-            raise ValueError(
-                f"The {family} family needs {needed}, but the pair {dyad} "
-                f"has the weight {self.values[bad.argmax()]:g}. {remedy}."
-            )
+        _require_family(self, family)
 
     def _with(self, rows: Ints, values: Floats, **changes: Any) -> Self:
-        names = "nodes", "times", "step", "present", "observed", "directed", "time_unit"
-        layout = {name: getattr(self, name) for name in (*names, "is_target")} | changes
-        panel = object.__new__(type(self))._fill(rows, values, **layout)
-        panel._covariates = self._covariates
+        layout = {name: getattr(self, name) for name in _AXES + _FLAGS} | changes
+        return self.from_codes(rows, values, **layout)._with_covariates(
+            self._covariates
+        )
+
+    def _with_covariates(self, covariates: list[Covariate]) -> Self:
+        panel = copy.copy(self)
+        panel._covariates = covariates
         return panel
 
     def select(self, waves: slice | Sequence[int] | Ints) -> Self:
         """Keep some waves, by place: `select(slice(-1))` drops the last."""
-        kept = np.atleast_1d(np.arange(self.n_waves)[waves])
-        place = np.full(self.n_waves, -1)
-        place[kept] = np.arange(len(kept))
-        rows = np.column_stack([place[self._rows[:, 0]], self._rows[:, 1:]])
-        inside = rows[:, 0] >= 0
-        axes = {n: getattr(self, n)[kept] for n in ("times", "present", "observed")}
-        panel = self._with(rows[inside], self._values[inside], **axes)
-        panel._covariates = [covariate.select(kept) for covariate in self._covariates]
-        return panel
+        return _select(self, np.atleast_1d(np.arange(self.n_waves)[waves]))
 
     def symmetrize(self) -> Self:
         """Drop direction: a pair takes the larger of its two values."""
-        wave, source, target = self._rows.T
-        values = np.fmax(self._values, self.lookup(wave, target, source))
-        values[(values == 0) & np.isnan(self._values)] = np.nan
-        # With two modes, a pair's impossible direction says nothing about the pair.
-        allows = self.risk_set.allows
-        kept = allows(source, target) | ~allows(target, source)
-        panel = self._with(self._rows[kept], values[kept], directed=False)
-        panel._covariates = [covariate.symmetrize() for covariate in self._covariates]
-        return panel
+        return _symmetrize(self)
 
     def binarize(self, threshold: float | None = None) -> Self:
         """Call a value of at least `threshold` a tie; by default, any above zero."""
@@ -418,19 +304,7 @@ class Snapshots:
 
     def add_nodes(self, nodes: Any) -> Self:
         """Add nodes that are absent from every wave."""
-        if self.is_target is not None:
-            raise ValueError("The panel has two modes, so a new node needs a side.")
-        if self._covariates:
-            raise ValueError(
-                "New nodes need covariates. Build the panel with them as absent nodes."
-            )
-        nodes = declare_nodes(nodes)
-        if (known := find_ids(self.nodes, nodes) >= 0).any():
-            raise ValueError(f"{nodes[known].tolist()[0]!r} is a node already.")
-        present = np.pad(self.present, [(0, 0), (0, len(nodes))])
-        return self._with(
-            self._rows, self._values, nodes=[*self.nodes, *nodes], present=present
-        )
+        return _add_nodes(self, declare_nodes(nodes))
 
     def with_ties(self, ties: Ints, values: Floats) -> Self:
         """Put other ties on the observed dyads; what was not observed stays so."""
@@ -454,20 +328,7 @@ class Snapshots:
 
         Each graph has the attributes time, observed and missing (a list of pairs).
         """
-        import networkx as nx
-
-        kind, ids = nx.DiGraph if self.directed else nx.Graph, self.nodes.tolist()
-        graphs = []
-        for time, seen, here in zip(
-            self.times, self.observed, self.present, strict=True
-        ):
-            graphs.append(kind(time=time, step=self.step, observed=seen, missing=[]))
-            graphs[-1].add_nodes_from(self.nodes[here])
-        for (wave, i, j), value in zip(self.ties, self.values.tolist(), strict=True):
-            graphs[wave].add_edge(ids[i], ids[j], weight=value)
-        for wave, i, j in self.missing:
-            graphs[wave].graph["missing"].append((ids[i], ids[j]))
-        return graphs
+        return _graphs(self)
 
     def summary(self) -> pd.DataFrame:
         """Return the present nodes, observed dyads, ties and density of each wave."""
@@ -477,47 +338,192 @@ class Snapshots:
         return table.assign(density=table["ties"] / table["observed dyads"])
 
     def _state(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        meta = {n: getattr(self, n) for n in ("nodes", "times", "step", "directed")}
-        meta["time_unit"] = self.time_unit
+        meta = {name: getattr(self, name) for name in _AXES}
         meta["covariates"] = [[c.name, c.kind, *c.levels] for c in self._covariates]
-        arrays = {
-            n: getattr(self, n) for n in ("_rows", "_values", "present", "observed")
-        }
-        if self.is_target is not None:
-            arrays["is_target"] = self.is_target
+        arrays = {x: getattr(self, x) for x in _FLAGS if getattr(self, x) is not None}
         arrays |= {f"covariate{k}": c.values for k, c in enumerate(self._covariates)}
-        return meta, {name.strip("_"): array for name, array in arrays.items()}
+        return meta, {"rows": self._rows, "values": self._values, **arrays}
 
     @classmethod
     def _from_state(cls, meta: Mapping[str, Any], arrays: Mapping[str, Any]) -> Self:
-        layout = {n: meta[n] for n in ("nodes", "times", "step", "directed")}
-        layout |= {n: arrays[n] for n in ("rows", "values", "present", "observed")}
-        layout["is_target"] = arrays.get("is_target")
-        panel = object.__new__(cls)._fill(**layout, time_unit=meta.get("time_unit"))
-        panel._covariates = [
+        layout = {x: meta.get(x) for x in _AXES} | {x: arrays.get(x) for x in _FLAGS}
+        covariates = [
             Covariate(name, kind, arrays[f"covariate{k}"], levels)
             for k, (name, kind, *levels) in enumerate(meta["covariates"])
         ]
-        return panel
+        panel = cls.from_codes(arrays["rows"], arrays["values"], **layout)
+        return panel._with_covariates(covariates)
 
     def __len__(self) -> int:
         return len(self.times)
 
     def __repr__(self) -> str:
-        extras = {
-            "missing dyads": len(self.missing),
-            "unobserved waves": np.sum(~self.observed),
-            "absences": np.sum(~self.present),
-            "covariates": len(self._covariates),
-        }
-        return (
-            f"Snapshots({self.n_nodes:,} nodes, {self.n_waves:,} waves, "
-            f"{len(self.ties):,} {'' if self.directed else 'un'}directed "
-            f"{'binary' if self.is_binary else 'weighted'} ties"
-            + "".join(f", {name}: {n:,}" for name, n in extras.items() if n)
-            + ")"
-        )
+        return _describe(self)
 
     def _repr_html_(self) -> str:
         table = self.summary().to_html(max_rows=12, float_format="{:.3f}".format)
         return f"<p>{self!r}</p>{table}"
+
+# %% ../../nbs/data/snapshots.ipynb #11cb8fe3
+def _observed(panel: Snapshots, missing: Ints, stated: Any) -> tuple[Bools, Ints]:
+    """Return whether each wave was observed, and in how many dyads."""
+    sizes = panel.present.sum(axis=1)
+    pairs = sizes * (sizes - 1) // (1 if panel.directed else 2)
+    known = pairs - np.bincount(missing[:, 0], minlength=panel.n_waves)
+    observed = np.asarray(stated, bool) & ((known > 0) | (pairs == 0))
+    return observed, known * observed
+
+
+def _unknown_dyads(panel: Snapshots) -> Ints:
+    waves = np.flatnonzero(~panel.observed)
+    shape = len(waves), panel.n_nodes, panel.n_nodes
+    refuse_dense(shape, "the dyads of unobserved waves", "Use select().")
+    here, is_pair = panel.present[waves], np.not_equal if panel.directed else np.less
+    rows = np.argwhere(here[:, :, None] & here[:, None, :])
+    rows = rows[is_pair(rows[:, 1], rows[:, 2])]
+    rows[:, 0] = waves[rows[:, 0]]
+    rows = np.vstack([rows, panel.missing], dtype=np.int32)
+    return rows[np.argsort(panel._key(*rows.T))]
+
+# %% ../../nbs/data/snapshots.ipynb #e50673ac
+def _lookup(panel: Snapshots, wave: Any, source: Any, target: Any) -> Floats:
+    keys = panel._key(wave, source, target)
+    values = np.zeros(np.shape(keys))
+    if len(panel._keys):
+        at = np.searchsorted(panel._keys, keys).clip(max=len(panel._keys) - 1)
+        values = np.where(panel._keys[at] == keys, panel._values[at], 0.0)
+    exists = panel.present[wave, source] & panel.present[wave, target]
+    return np.where(exists & panel.observed[wave] & (source != target), values, np.nan)
+
+
+def _dense(panel: Snapshots, dtype: Any) -> Floats:
+    shape = panel.n_waves, panel.n_nodes, panel.n_nodes
+    refuse_dense(shape, "the dense panel", "Use to_frame().")
+    dense = np.zeros(shape, dtype)
+    wave, source, target = panel._rows.T
+    dense[wave, source, target] = panel._values
+    if not panel.directed:
+        dense[wave, target, source] = panel._values
+    unseen = ~(panel.present & panel.observed[:, None])
+    dense[unseen] = dense.mT[unseen] = np.nan
+    dense[:, np.arange(panel.n_nodes), np.arange(panel.n_nodes)] = np.nan
+    return dense
+
+# %% ../../nbs/data/snapshots.ipynb #77a51b5a
+def _select(panel: _Panel, kept: Ints) -> _Panel:
+    place = np.full(panel.n_waves, -1)
+    place[kept] = np.arange(len(kept))
+    rows = np.column_stack([place[panel._rows[:, 0]], panel._rows[:, 1:]])
+    inside = rows[:, 0] >= 0
+    axes = {x: getattr(panel, x)[kept] for x in ("times", "present", "observed")}
+    part = panel._with(rows[inside], panel._values[inside], **axes)
+    return part._with_covariates([each.select(kept) for each in panel._covariates])
+
+
+def _symmetrize(panel: _Panel) -> _Panel:
+    wave, source, target = panel._rows.T
+    values = np.fmax(panel._values, panel.lookup(wave, target, source))
+    values[(values == 0) & np.isnan(panel._values)] = np.nan
+    # With two modes, a pair's impossible direction says nothing about the pair.
+    allows = panel.risk_set.allows
+    kept = allows(source, target) | ~allows(target, source)
+    merged = panel._with(panel._rows[kept], values[kept], directed=False)
+    return merged._with_covariates([each.symmetrize() for each in panel._covariates])
+
+
+def _add_nodes(panel: _Panel, nodes: pd.Index) -> _Panel:
+    if panel.is_target is not None:
+        raise ValueError("The panel has two modes, so a new node needs a side.")
+    if panel._covariates:
+        remedy = "Build the panel with them as absent nodes."
+        raise ValueError(f"New nodes need covariates. {remedy}")
+    if (known := find_ids(panel.nodes, nodes) >= 0).any():
+        raise ValueError(f"{nodes[known].tolist()[0]!r} is a node already.")
+    present = np.pad(panel.present, [(0, 0), (0, len(nodes))])
+    everyone = [*panel.nodes, *nodes]
+    return panel._with(panel._rows, panel._values, nodes=everyone, present=present)
+
+# %% ../../nbs/data/snapshots.ipynb #8a7d99f5
+def _read_covariates(panel: Snapshots, of_nodes: Any, of_pairs: Any) -> list[Covariate]:
+    nodes, pairs = (() if x is None else x.items() for x in (of_nodes, of_pairs))
+    layout = panel.nodes, panel.n_waves, panel.directed
+    found = [node_covariate(name, x, panel.nodes, panel.present) for name, x in nodes]
+    return found + [dyad_covariate(name, x, *layout) for name, x in pairs]
+
+
+def _continued(panel: Snapshots, future: Any, steps: int) -> list[Covariate]:
+    if not hasattr(future, "items"):
+        raise TypeError("covariates must be a dict of arrays, or a table of nodes.")
+    future = {str(name): given for name, given in future.items()}
+    names = [covariate.name for covariate in panel._covariates]
+    if unknown := [name for name in future if name not in names]:
+        raise ValueError(f"{unknown[0]!r} is none of the covariates {names}.")
+    layout = panel.nodes, (panel.n_waves, steps), panel.directed
+    return [
+        each.continued(future[each.name], *layout) if each.name in future else each
+        for each in panel._covariates
+    ]
+
+
+def _attribute(panel: Snapshots, name: str, wave: int) -> Any:
+    of_nodes = {each.name: each for each in panel._covariates if each.kind != "dyad"}
+    if (found := of_nodes.get(name)) is None:
+        raise ValueError(f"{name!r} is none of the node covariates {[*of_nodes]}.")
+    values: Any = np.broadcast_to(found.values, panel.present.shape)[wave]
+    if found.kind == "category":
+        codes = values.astype(int)
+        values = pd.Categorical(np.take(found.levels, codes) if found.levels else codes)
+    return pd.Series(values, panel.nodes, name=name)
+
+# %% ../../nbs/data/snapshots.ipynb #5d0a1012
+def _require_family(panel: Snapshots, family: str) -> None:
+    binary = family == "bernoulli"
+    bad = panel.values != (1 if binary else np.abs(np.rint(panel.values)))
+    if bad.any():
+        dyad = inputs.describe_dyad(panel.ties[bad.argmax()], panel.nodes, panel.times)
+        needed = "binary ties, 0 or 1" if binary else "counts"
+        remedy = (
+            f"For scores pass {option('family', 'ordinal')}, and for continuous "
+            f"values {option('family', 'gaussian')}"
+        )
+        if binary:
+            remedy = advice("Use panel.binarize()", "Pass --threshold")
+            remedy += " with the least value that is a tie, or "
+            remedy += option("family", "auto")
+        raise ValueError(
+            f"The {family} family needs {needed}, but the pair {dyad} "
+            f"has the weight {panel.values[bad.argmax()]:g}. {remedy}."
+        )
+
+# %% ../../nbs/data/snapshots.ipynb #2cf1cc86
+def _graphs(panel: Snapshots) -> list[Any]:
+    import networkx as nx
+
+    kind, ids = nx.DiGraph if panel.directed else nx.Graph, panel.nodes.tolist()
+    graphs = []
+    for time, seen, here in zip(
+        panel.times, panel.observed, panel.present, strict=True
+    ):
+        graphs.append(kind(time=time, step=panel.step, observed=seen, missing=[]))
+        graphs[-1].add_nodes_from(panel.nodes[here])
+    for (wave, i, j), value in zip(panel.ties, panel.values.tolist(), strict=True):
+        graphs[wave].add_edge(ids[i], ids[j], weight=value)
+    for wave, i, j in panel.missing:
+        graphs[wave].graph["missing"].append((ids[i], ids[j]))
+    return graphs
+
+
+def _describe(panel: Snapshots) -> str:
+    extras = {
+        "missing dyads": len(panel.missing),
+        "unobserved waves": np.sum(~panel.observed),
+        "absences": np.sum(~panel.present),
+        "covariates": len(panel._covariates),
+    }
+    return (
+        f"Snapshots({panel.n_nodes:,} nodes, {panel.n_waves:,} waves, "
+        f"{len(panel.ties):,} {'' if panel.directed else 'un'}directed "
+        f"{'binary' if panel.is_binary else 'weighted'} ties"
+        + "".join(f", {name}: {n:,}" for name, n in extras.items() if n)
+        + ")"
+    )

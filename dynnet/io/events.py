@@ -9,45 +9,23 @@ from typing import Any
 
 import pandas as pd
 
-from ..core.options import check_option, option
+from ..core.options import check_option
 from ..data.columns import Table, spread_recipients
-from ..data.events import Events
-from ..data.rows import event_roles, require_cells
-from dynnet.data.times import (
-    TimeOptions,
-    options_for,
-    parse_times,
-    refuse_other_than_seconds,
-    refuse_packed_dates,
-)
-from .files import FileOptions, Source, is_file
-from .formats import FORMATS, konect_options, node_options, read_roles
-
-
-def _in_seconds(table: Table, given: Mapping[str, Any]) -> bool:
-    """Read the times of a format that counts seconds; return whether these do."""
-    require_cells(table, given)
-    with table.blame():
-        times = parse_times(table.frame["time"], **options_for(TimeOptions, given))
-    table.frame["time"] = times
-    if not len(times) or times.dtype.kind not in "iuf":
-        return False
-    known = times[times > 1]  # 0 and 1 may be placeholders
-    refuse_packed_dates(known, option("time_unit", "1s"))
-    refuse_other_than_seconds(times)
-    return True
+from ..data.events import Events, event_roles, table_to_events
+from .files import Source
+from .formats import FORMATS, konect_options, read_table
+from .nodes import node_options
 
 
 def _roles_of_nodes(table: Table) -> dict[str, pd.Series] | None:
     """Return the roles in a SocioPatterns file's last two columns, if it has them."""
-    if len(table.others) != 2:
+    if table.others.shape[1] != 2:
         return None
-    ends = zip(("source", "target"), table.others.values(), strict=True)
     rows = pd.concat(
-        pd.DataFrame({"node": table.frame[end], "role": roles})
+        pd.DataFrame({"node": table.frame[end], "role": table.others[name]})
         .drop_duplicates()
         .astype(object)
-        for end, roles in ends
+        for end, name in zip(("source", "target"), table.others, strict=True)
     )
     roles = rows.dropna().drop_duplicates().set_index("node")["role"].astype(str)
     return {"role": roles} if len(roles) and roles.index.is_unique else None
@@ -95,9 +73,11 @@ def read_events(
         Whether an event from i to j differs from one from j to i. False by default,
         except that a KONECT file states it.
     two_mode : "auto" or bool
-        Whether sources and targets are different kinds of node; see `Events`.
+        Whether sources and targets are different kinds of node; see `Events`. With
+        "auto" they are also if their columns are called user and item.
     source, target, time : str or int, optional
-        The name of each column, or its position from 0. Usual names are found.
+        The name of each column, or its position from 0. Usual names are found. A time
+        in several columns is listed from the year down, as in "Jahr,Monat,Tag".
     value : str, int or False, optional
         A column that is above 0 in just the rows that are events. False makes every
         row an event. By default a column that seems to mark removals is refused.
@@ -160,19 +140,13 @@ def read_events(
     given = dict(locals())
     name = "csv" if format is None else format.lower()
     check_option("format", name, *FORMATS)
-    saved = options_for(FileOptions, given)
-    table = read_roles(path, event_roles(source, target, time, value), saved, name)
+    table = read_table(path, event_roles(given), given, name)
     if name == "konect":
         given |= konect_options(table, given)
-    if FORMATS[name] and time_unit is None and _in_seconds(table, given):
-        given["time_unit"] = "1s"
-    ids = []
-    if is_file(nodes):
-        targets = spread_recipients(table.frame["target"].dropna(), recipient_separator)
-        ids = [*table.frame["source"].dropna().unique(), *targets.unique()]
-    given |= node_options(given, {"encoding": encoding, "decimal": decimal}, ids)
+    marks = {"source": None, "target": recipient_separator}
+    ends = (spread_recipients(table.frame[end], mark) for end, mark in marks.items())
+    # The table of nodes is another file, with its own delimiter and sheet.
+    given |= node_options(given | {"delimiter": None, "sheet": None}, ends)
     if name == "sociopatterns" and given["node_covariates"] is None:
         given["node_covariates"] = _roles_of_nodes(table)
-    for used in ("path", "format", "delimiter", "encoding", "sheet"):
-        del given[used]
-    return Events.from_frame(table, **given)
+    return table_to_events(Events, table, given, in_seconds=bool(FORMATS[name]))

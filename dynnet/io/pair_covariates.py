@@ -3,10 +3,7 @@
 # %% auto #0
 __all__ = ['add_pair_covariates']
 
-# %% ../../nbs/io/pair_covariates.ipynb #df6988e1
-import os
-from collections.abc import Mapping
-from functools import partial
+# %% ../../nbs/io/pair_covariates.ipynb #4808f102
 from pathlib import Path
 from typing import Any
 
@@ -16,39 +13,19 @@ import pandas as pd
 from ..core.compile import Floats, Ints
 from ..core.limits import refuse_dense
 from ..core.options import option
-from ..data.columns import Roles, Table, find_columns, is_row_index
+from ..data.columns import Roles, Table, find_column
 from ..data.ids import find_ids
-from ..data.rows import parse_values
+from ..data.rows import parse_values, require_cells
 from ..data.snapshots import Snapshots
-from ..data.times import TimeOptions, options_for, parse_times
+from ..data.times import Options
 from ..data.waves import as_times, describe_dyad
-from .files import FileOptions
-from .formats import choose_columns
-from .layout import Layout
-from .matrices import is_table, load_wave, read_matrix
-from .tables import read_table
+from .files import load
+from .formats import read_table
+from .matrices import is_table, read_matrix
 
-_MARK = "covariate "
+_PAIRS = Roles(dict.fromkeys(["source", "target", "time"]), ["time"], of_waves=True)
 
-# %% ../../nbs/io/pair_covariates.ipynb #3aad7945
-def _columns(roles: Roles, wanted: str | None, layout: Layout) -> dict[str, int]:
-    used, names = choose_columns(roles, "csv", layout), layout.header or []
-    others = set(range(int(is_row_index(names)), len(names))) - set(used.values())
-    if wanted is not None:
-        others = set(find_columns(names, {"dyad_covariates": wanted}).values())
-    return used | {f"{_MARK}{names[k]}": k for k in sorted(others)}
-
-
-def _dyads(table: Table, panel: Snapshots, given: Mapping[str, Any]) -> Ints:
-    """Return (wave, source, target) for each row; -1 for what the panel lacks."""
-    frame, wave = table.frame, np.zeros(len(table.frame), np.int64)
-    if "time" in frame:
-        times = parse_times(frame["time"], **options_for(TimeOptions, given))
-        wave = panel.times.get_indexer(as_times(times))
-    ends = (panel.risk_set.find(frame[end], end) for end in ("source", "target"))
-    return np.column_stack([wave, *ends])
-
-
+# %% ../../nbs/io/pair_covariates.ipynb #88584778
 def _spread(
     name: str, dyads: Ints, values: Floats, panel: Snapshots, timed: bool
 ) -> Floats:
@@ -62,9 +39,8 @@ def _spread(
     dense = np.where(np.isnan(dense), dense.mT, dense)
     here = panel.present & panel.observed[:, None]
     here = here if timed else np.atleast_2d(here.any(axis=0))
-    needed = (
-        here[:, :, None] & here[:, None] & panel.risk_set.allows(*np.indices(shape[1:]))
-    )
+    allowed = panel.risk_set.allows(*np.indices(shape[1:]))
+    needed = here[:, :, None] & here[:, None] & allowed
     is_indicator = kept.any() and (values == 1).all()
     lacking = np.argwhere(np.isnan(dense) & needed & ~is_indicator)
     for rows, fault in (differs, "two different values"), (lacking, "no value"):
@@ -76,69 +52,56 @@ def _spread(
         dense = filled.to_numpy().reshape(shape)
     return np.where(np.isnan(dense), 0.0, dense)
 
-
+# %% ../../nbs/io/pair_covariates.ipynb #5022ec47
 def _from_table(
-    source: Any,
-    column: str | None,
-    name: str,
-    panel: Snapshots,
-    given: Mapping[str, Any],
+    table: Table, columns: Any, panel: Snapshots, given: Options
 ) -> dict[str, Floats]:
-    """Read one column of the table of ties, or all columns of a table called `name`."""
-    places = {r: given.get(r) if column else None for r in ("source", "target", "time")}
-    roles, saved = (
-        Roles(places, ["time"], of_waves=True),
-        options_for(FileOptions, given),
-    )
-    table = read_table(source, roles, saved, partial(_columns, roles, column))
-    table.require(
-        [role for role in places if role in table.frame],
-        given.get("skip_incomplete", False),
-    )
+    require_cells(table, given)
+    frame, timed = table.frame, "time" in table.frame
     with table.blame():
-        dyads = _dyads(table, panel, given)
-        columns = {
-            role.removeprefix(_MARK): parse_values(cells, decimal=given.get("decimal"))
-            for role, cells in table.frame.items()
-            if role.startswith(_MARK)
+        times = as_times(frame["time"], **given) if timed else None
+        wave = panel.times.get_indexer(times) if timed else np.zeros(len(frame), int)
+        values = {
+            str(name): parse_values(table.others[name], decimal=given.get("decimal"))
+            for name in columns
         }
-    return {
-        label: _spread(label, dyads, values, panel, "time" in table.frame)
-        for label, values in (columns or {name: np.ones(len(dyads))}).items()
-    }
+    ends = (panel.risk_set.find(frame[end], end) for end in ("source", "target"))
+    dyads = np.column_stack([wave, *ends])
+    return {name: _spread(name, dyads, x, panel, timed) for name, x in values.items()}
 
-# %% ../../nbs/io/pair_covariates.ipynb #c39e3e31
+
+def _from_file(path: Path, panel: Snapshots, given: Options) -> dict[str, Any]:
+    if is_table(content := load(path, given), given):
+        table = read_table(content, _PAIRS, given)
+        if table.others.columns.empty:
+            table.others[path.stem] = 1.0
+        return _from_table(table, table.others.columns, panel, given)
+    matrix = read_matrix(content, 0, {"delimiter": given.get("delimiter")}, valued=True)
+    values, ids = matrix.values.toarray(), matrix.ids
+    named = matrix.is_named or ids is not None and find_ids(ids, panel.nodes).min() >= 0
+    return {path.stem: pd.DataFrame(values, ids, ids) if named else values}
+
+# %% ../../nbs/io/pair_covariates.ipynb #34c6dddb
 def add_pair_covariates(
-    panel: Snapshots, listed: Any, given: Mapping[str, Any], ties: Any = None
+    panel: Snapshots, listed: Any, given: Options, ties: Table | None = None
 ) -> Snapshots:
     """Add the listed columns of the table `ties`, and the listed files, to a panel.
 
-    `given` holds the arguments of `read_snapshots`.
-
     Examples
     --------
-    >>> ties = pd.DataFrame({"source": [0], "target": [1], "km": [3.5]})
+    >>> ties = Table.of(pd.DataFrame({"i": [0], "j": [1], "km": [3.5]}), _PAIRS)
     >>> panel = add_pair_covariates(Snapshots(np.zeros((1, 2, 2))), ["km"], {}, ties)
     >>> panel.covariates(0, 1, 0)
     array([3.5])
     """
-    found, saved = dict[str, Any](), options_for(FileOptions, given)
-    for item in [listed] if isinstance(listed, str | os.PathLike) else listed:
-        path = Path(item).expanduser()
-        if not path.is_file():
-            if ties is None or path.suffix[1:].isalpha() and len(path.parts) > 1:
-                raise FileNotFoundError(f"{option('dyad_covariates')}: no file {item}.")
-            found |= _from_table(ties, str(item), "", panel, given)
-        elif is_table(file := load_wave(path, saved), saved):
-            found |= _from_table(file, None, path.stem, panel, given)
+    found = dict[str, Any]()
+    for item in listed:
+        if (path := Path(item).expanduser()).is_file():
+            found |= _from_file(path, panel, given)
+        elif ties is None or path.suffix[1:].isalpha() and len(path.parts) > 1:
+            raise FileNotFoundError(f"{option('dyad_covariates')}: no file {item}.")
         else:
-            matrix = read_matrix(file, 0, None, saved, valued=True)
-            values = matrix.values.toarray()
-            is_known = (
-                matrix.ids is not None and find_ids(matrix.ids, panel.nodes).min() >= 0
-            )
-            named = matrix.is_named or is_known
-            found[path.stem] = (
-                pd.DataFrame(values, matrix.ids, matrix.ids) if named else values
-            )
+            names = list(ties.others)
+            name = names[find_column(names, "dyad_covariates", item)]
+            found |= _from_table(ties, [name], panel, given)
     return panel.with_dyad_covariates(found)

@@ -3,33 +3,22 @@
 # %% auto #0
 __all__ = ['read_snapshots']
 
-# %% ../../nbs/io/panels.ipynb #c3d01382
+# %% ../../nbs/io/panels.ipynb #fdb36ab5
 import os
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
 from ..core.options import advice, option
-from ..data.columns import Roles, Table, plain_name
-from ..data.rows import tie_roles
+from ..data.columns import Table, stack
 from ..data.snapshots import Snapshots
-from ..data.times import options_for
-from ..data.waves import side_roles
-from .files import FileOptions, Source, is_file
-from .formats import node_options, read_roles
+from ..data.waves import side_roles, table_records, tie_roles, wave_times
+from .files import Source, is_file, load
+from .formats import read_table
+from .matrices import STRUCTURAL_CODES, is_table, matrix_table, read_matrix
+from .nodes import node_options
 from .pair_covariates import add_pair_covariates
-from dynnet.io.matrices import (
-    STRUCTURAL_CODES,
-    is_table,
-    load_wave,
-    matrix_options,
-    read_matrix,
-)
 
 
 def _files_in(folder: Path) -> dict[str, Path]:
@@ -44,65 +33,57 @@ def _files_in(folder: Path) -> dict[str, Path]:
 
 
 def _use_events() -> str:
-    return advice(
-        "Use read_events(...).to_snapshots(every)",
-        "Pass --every with a length such as 7D",
-    )
+    python = "Use read_events(...).to_snapshots(every)"
+    return advice(python, "Pass --every with a length such as 7D")
 
-
-def _refuse_events(edges: Table) -> None:
-    n_rows, n_times = len(edges.frame), edges.frame["time"].nunique()
-    if n_times > max(n_rows / 3, 30):
-        raise ValueError(
-            f"{n_rows:,} rows with {n_times:,} times look like events, not waves. "
-            f"{_use_events()}, or pass {option('step')} if each time is a wave."
-        )
-
-
-def _covariate_columns(table: Table, listed: Any) -> list[Any]:
-    """Return the table's further columns that are listed as pair covariates."""
-    items = listed if pd.api.types.is_list_like(listed) else [listed]
-    wanted = {plain_name(item) for item in items if item is not None}
-    return [name for name in table.others if plain_name(name) in wanted]
-
-
-def _stack(waves: list[Any], roles: Roles, given: dict[str, Any]) -> Table:
-    """Read a table for each wave as one table."""
+# %% ../../nbs/io/panels.ipynb #12b1b655
+def _stacked(waves: list[Any], given: dict[str, Any]) -> Table:
+    roles = tie_roles(given)
     roles = replace(roles, optional=[*roles.optional, "time"])
-    tables = [
-        read_roles(wave, roles, options_for(FileOptions, given)) for wave in waves
-    ]
+    tables = [read_table(wave, roles, given) for wave in waves]
     if len({tuple(table.frame) for table in tables}) > 1:
         raise ValueError("The tables of the waves must all have the same columns.")
-    sizes = [len(table.frame) for table in tables]
-    whole = Table(
-        pd.concat([t.frame for t in tables], ignore_index=True), tables[0].names, {}
+    if "time" not in tables[0].frame:
+        given["times"] = wave_times(given, range(1, len(tables) + 1))
+        for table, time in zip(tables, given["times"], strict=True):
+            table.frame["time"] = time
+    return stack(tables)
+
+
+def _from_table(edges: Table, given: dict[str, Any]) -> Table:
+    n_times = edges.frame["time"].nunique()
+    is_stated = given["step"] is not None or given["times"] is not None
+    if not is_stated and n_times > max(len(edges) / 3, 30):
+        raise ValueError(
+            f"{len(edges):,} rows with {n_times:,} times look like events, not waves. "
+            f"{_use_events()}, or pass {option('step')} if each time is a wave."
+        )
+    if given["format"] == "rsiena" and "value" in edges.frame:
+        given["codes"] = STRUCTURAL_CODES | dict(given["codes"] or {})
+    given |= node_options(given, [edges.frame["source"], edges.frame["target"]])
+    return edges
+
+
+def _read_ties(items: Any, given: dict[str, Any]) -> Table:
+    single = (
+        is_file(items) or getattr(items, "ndim", 0) == 2 or hasattr(items, "columns")
     )
-    if "time" not in whole.frame:
-        if given["times"] is None:
-            given["times"] = range(1, len(tables) + 1)
-        if len(given["times"]) != len(tables):
-            raise ValueError(f"There are {len(tables)} waves, so give as many times.")
-        whole.frame["time"] = pd.Index(given["times"]).repeat(sizes)
-    whole.set_aside = dict(sum((Counter(t.set_aside) for t in tables), Counter()))
-    for name in {name: None for table in tables for name in table.others}:
-        parts = [t.others.get(name, pd.Series(None, t.frame.index)) for t in tables]
-        whole.others[name] = pd.concat(parts, ignore_index=True)
+    waves = [load(item, given) for item in ([items] if single else items)]
+    if not waves:
+        raise ValueError("There is no wave to read.")
+    is_plain = given["format"] == "csv" or not given["format"] and is_file(items)
+    if is_plain or given["source"] is not None or is_table(waves[0], given):
+        if single:
+            return _from_table(read_table(waves[0], tie_roles(given), given), given)
+        return _from_table(_stacked(waves, given), given)
+    valued = given["format"] == "matrix"
+    matrices = [read_matrix(wave, k, given, valued) for k, wave in enumerate(waves)]
+    given |= node_options(given, [matrices[0].ids] if matrices[0].is_named else [])
+    edges, implied = matrix_table(matrices, given)
+    given |= implied
+    return edges
 
-    def place(row: int) -> str:
-        k = int(np.searchsorted(np.cumsum(sizes), row, side="right"))
-        own, locate = tables[k].frame.index[row - sum(sizes[:k])], tables[k].place
-        return locate(own) if locate else f"wave {k + 1}, row {own}"
-
-    whole.place = place
-    return whole
-
-
-def _ids_in(table: Table) -> list[Any]:
-    ends = (table.frame[role].dropna().unique() for role in ("source", "target"))
-    return [node for ids in ends for node in ids]
-
-
+# %% ../../nbs/io/panels.ipynb #db6ef003
 def read_snapshots(
     path: Source | Sequence[Any],
     *,
@@ -196,56 +177,23 @@ def read_snapshots(
     Snapshots(3 nodes, 2 waves, 2 undirected binary ties)
     """
     given = dict(locals())
-    kind, saved = (format or "").lower(), options_for(FileOptions, given)
-    if kind not in ("", "csv", "rsiena", "matrix"):
+    given["format"] = (format or "").lower()
+    if given["format"] not in ("", "csv", "rsiena", "matrix"):
         raise ValueError(
             f"A panel's format is 'csv', 'rsiena' or 'matrix', not {format!r}. "
             f"Is it a file of events? {_use_events()}."
         )
-    items: Any = path
-    if isinstance(items, str | os.PathLike) and Path(items).expanduser().is_dir():
-        files = _files_in(Path(items).expanduser())
-        items = files.pop("edges")
+    if isinstance(path, str | os.PathLike) and Path(path).expanduser().is_dir():
+        files = _files_in(Path(path).expanduser())
+        path = files.pop("edges")
         given |= {name: file for name, file in files.items() if given[name] is None}
-    for name, side in side_roles(given).items():
+    for name, roles in side_roles(given).items():
         if is_file(given[name]):
-            given[name] = read_roles(given[name], side, saved)
-    single = (
-        is_file(items) or getattr(items, "ndim", 0) == 2 or hasattr(items, "columns")
-    )
-    waves = [load_wave(item, saved) for item in ([items] if single else items)]
-    if not waves:
-        raise ValueError("There is no wave to read.")
-    roles = tie_roles(source, target, time, value)
-    is_plain = kind == "csv" or not kind and is_file(items)
-    if is_plain or source is not None or is_table(waves[0], saved):
-        edges = (
-            read_roles(waves[0], roles, saved)
-            if single
-            else _stack(waves, roles, given)
-        )
-        for name in _covariate_columns(edges, dyad_covariates):
-            del edges.others[name]
-        if step is None and given["times"] is None:
-            _refuse_events(edges)
-        if kind == "rsiena" and "value" in edges.frame:
-            given["codes"] = STRUCTURAL_CODES | dict(codes or {})
-        given |= node_options(
-            given, saved, _ids_in(edges) if is_file(given["nodes"]) else ()
-        )
-    else:
-        matrices = [
-            read_matrix(wave, k, codes, saved, kind == "matrix")
-            for k, wave in enumerate(waves)
-        ]
-        given |= node_options(
-            given, saved, matrices[0].ids if matrices[0].is_named else ()
-        )
-        edges, implied = matrix_options(matrices, given)
-        given |= implied
-    listed = [] if hasattr(dyad_covariates, "items") else given.pop("dyad_covariates")
-    unused = "path", "format", "delimiter", "encoding", "sheet"
-    panel = Snapshots.from_frame(
-        edges, **{k: given[k] for k in given if k not in unused}
-    )
-    return add_pair_covariates(panel, listed or [], given, waves[0] if single else None)
+            given[name] = read_table(given[name], roles, given)
+    if isinstance(dyad_covariates, str | os.PathLike):
+        given["dyad_covariates"] = [dyad_covariates]
+    edges = _read_ties(path, given)
+    records = table_records(edges, given)
+    listed = [] if hasattr(dyad_covariates, "items") else records.pop("dyad_covariates")
+    panel = Snapshots.from_codes(**records)
+    return add_pair_covariates(panel, listed or [], given, edges)

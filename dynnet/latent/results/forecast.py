@@ -17,7 +17,7 @@ import pandas as pd
 from ...core.compile import Floats, Ints
 from ...core.limits import MAX_WAVES, refuse_above, refuse_dense
 from ...core.options import Whole, check_option
-from ...data.columns import pick_columns
+from ...data.columns import Roles, Table
 from ...data.ids import encode_ids
 from ...data.snapshots import Snapshots
 from ..model.draws import Draws
@@ -167,7 +167,10 @@ def named_pairs(panel: Snapshots, pairs: Any) -> Pairs:
         if not all(pd.api.types.is_list_like(row) and len(row) == 2 for row in rows):
             raise ValueError("pairs must be a list of (source, target), or a table.")
         pairs = pd.DataFrame(rows, columns=list(roles), dtype=object)
-    columns, risk_set = pick_columns(pairs, roles), panel.risk_set
+    columns, risk_set = (
+        dict(Table.of(pairs, Roles(roles)).frame.items()),
+        panel.risk_set,
+    )
     if risk_set.two_mode:  # an id may stand for one node on each side
         codes = map(risk_set.find, columns.values(), roles)
         columns = {
