@@ -22,7 +22,7 @@ from ..core.limits import MAX_SIMULATED_EVENTS, refuse_above, refuse_dense
 from ..core.options import Whole, check_option
 from ..data.risk_set import SIDES
 from ..evaluate.backtest import at_step, horizon_on_clock, values_at_step
-from ..io.formats import read_nodes
+from ..io.nodes import read_nodes
 from ..io.pair_covariates import add_pair_covariates
 from ..latent.model.terms import MAX_DIMS, PLANE_DIMS
 from ..latent.results.forecast import refuse_large_forecast
