@@ -36,7 +36,7 @@ _Source = Annotated[str, typer.Option(help="Only claims from here, such as S1.3.
 _Version = Annotated[bool, typer.Option("--version", help="Show the version.")]
 _Events = Annotated[Path, typer.Argument(help="A table of events.", metavar="FILE")]
 _WAVES = "A table of events or ties, a folder of tables, or a matrix for each wave."
-_Waves = Annotated[list[Path], typer.Argument(help=_WAVES, metavar="FILE...")]
+_Waves = Annotated[list[Path], typer.Argument(help=_WAVES, metavar="FILE ...")]
 
 
 @_app.callback(invoke_without_command=True)

@@ -302,13 +302,15 @@ def with_options(groups: Sequence[Group]) -> Callable[[Any], Any]:
 class GroupedHelp(TyperCommand):
     """A command whose help has a section for each group, in plain text."""
 
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        return [str(self.params[0].metavar), "[OPTIONS]"]
+
     def format_options(self, ctx: Any, formatter: Any) -> None:
-        sections: dict[str, list[tuple[str, str]]] = {}
-        for parameter in self.get_params(ctx):
-            other = "Input" if parameter.param_type_name == "argument" else "Help"
-            title = getattr(parameter, "rich_help_panel", None) or other
-            if record := parameter.get_help_record(ctx):
-                sections.setdefault(title, []).append(record)
+        params: list[Any] = self.get_params(ctx)
+        sections = {"Input": [(params[0].metavar, params[0].help)]}
+        for option in params[1:]:
+            title = option.rich_help_panel or "Help"
+            sections.setdefault(title, []).append(option.get_help_record(ctx))
         for title, records in sections.items():
             with formatter.section(title):
                 formatter.write_dl(records)

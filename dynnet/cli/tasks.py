@@ -206,7 +206,8 @@ def forecast_waves(files: Sequence[Path], given: Given) -> None:
     model = dn.LatentSpaceVAR(family=family)
     _fit(model.set_params(**pick(given, options.LATENT)), panel, given)
     contents = repr(panel).removeprefix("Snapshots(").removesuffix(")")
-    _show_fit(contents, model, model.summary().drop(columns="meaning", errors="ignore"))
+    table = model.summary().drop(columns=["sd", "ess_tail"], errors="ignore")
+    _show_fit(contents, model, table)
     if model.converged_ is not False:  # else a warning has said it
         print(model.message_)
     with stage("forecasting", given.get("quiet")):

@@ -83,7 +83,7 @@ def all_claims() -> list[Claim]:
     ]
     return list(dict.fromkeys(found))
 
-
+# %% ../../nbs/core/claims.ipynb #85d91e69
 def verify(source: str = "", rng: int = 0) -> "pd.DataFrame":
     """Run the book's checks against the installed library.
 

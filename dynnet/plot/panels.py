@@ -297,7 +297,7 @@ def predictive_checks(
     ax.set(xlabel=across, ylabel=up)
     if kind == "M":
         date_axis(ax, rows.index.tz)
-    else:
+    elif not pooled:
         ax.locator_params("x", integer=True)
     ax.legend(ncols=2, loc="lower left", bbox_to_anchor=(0, 1))
     return ax

@@ -136,7 +136,6 @@ def _coming(model: CommunityHawkes, events: Events, span: float) -> Facts:
     stop = edges[-1, 1] if len(edges) else events.end
     return {
         "outlook": ahead,
-        "best_pairs": partial(outlook.best_pairs, ahead),
         "length": events.clock.describe(span).removeprefix("1 "),
         "total": model.predict_counts(events, span).iloc[0].to_dict(),
         "earlier": earlier,

@@ -86,7 +86,7 @@ def _svg(draw: Callable[..., Axes], height: float) -> str:
         mpl.rc("svg", fonttype="none", hashsalt="dynnet")
         figure, file = Figure((4.6, height)), io.BytesIO()
         draw(ax=figure.subplots())
-        figure.savefig(file, format="svg", bbox_inches="tight", metadata={"Date": None})
+        figure.savefig(file, format="svg", metadata={"Date": None})
     return base64.b64encode(file.getvalue()).decode()
 
 # %% ../../nbs/report/page.ipynb #ed588121

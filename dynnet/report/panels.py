@@ -125,12 +125,8 @@ def _coming(model: LatentSpaceVAR, tied: Snapshots) -> Facts:
         with_zero = (table["lower"] < 0) & (table["upper"] > 0)
         ahead.pairs = ahead.pairs.join(table).assign(with_zero=with_zero)
         values = {"typical": table.median().tolist(), "with_zero": with_zero.mean()}
-    return {
-        "outlook": ahead,
-        "best_pairs": partial(outlook.best_pairs, ahead),
-        "values": values,
-        "last_ties": tied.summary()["ties"][tied.observed].iloc[-1],
-    }
+    last_ties = tied.summary()["ties"][tied.observed].iloc[-1]
+    return {"outlook": ahead, "values": values, "last_ties": last_ties}
 
 # %% ../../nbs/report/panels.ipynb #070796f3
 def _checks(model: LatentSpaceVAR, has_ties: bool) -> Facts:
