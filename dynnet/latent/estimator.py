@@ -404,7 +404,8 @@ class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
     def describe(self, level: float = 0.9) -> str:
         """Return the family and the terms, then each finding in words."""
         check_option("level", level, Between(0, 1))
-        added, family = ", ".join(self.terms_) or "none", describe_family(self.family_)
+        terms = [f"{name} ({SWITCHES[name]})" for name in self.terms_]
+        added, family = ", ".join(terms) or "none", describe_family(self.family_)
         opening = f"The values are read as {family}. Added terms: {added}."
         return f"{opening}\n{describe(*self._fitted(), level)}".rstrip()
 

@@ -29,7 +29,13 @@ MAX_DIMS = 5
 PLANE_DIMS, WIDE_DIMS = 2, 4  # what n_dims="auto" chooses between
 _LAWS = Bernoulli(), Poisson(), NegativeBinomial(), Ordinal(), Gaussian(), Lognormal()
 FAMILIES: dict[str, Family] = {one.name: one for one in _LAWS}
-SWITCHES = ("sociality", "memory", "wave_effects", "reciprocity", "transitivity")
+SWITCHES = {
+    "sociality": "how active each node is",
+    "memory": "each pair's own past",
+    "wave_effects": "how busy each wave is",
+    "reciprocity": "ties that are returned",
+    "transitivity": "shared partners",
+}
 # The features of a pair's past that each switch adds, in the order of their weights.
 PAST_TERMS = {
     "memory": ("last tie", "earlier ties", "no history", "ever tied"),
