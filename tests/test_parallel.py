@@ -63,6 +63,39 @@ def test_a_failure_stops_the_other_tasks():
     assert stopped.wait(30)
 
 
+def test_an_interrupted_caller_stops_the_other_chunks():
+    both_at_work, stopped = threading.Barrier(2, timeout=30), threading.Event()
+    caller = threading.current_thread()
+
+    def work(_):
+        both_at_work.wait()
+        if threading.current_thread() is caller:
+            raise KeyboardInterrupt
+        with pytest.raises(CancelledError):
+            while True:
+                parallel.stop_if_cancelled()
+        stopped.set()
+
+    with pytest.raises(KeyboardInterrupt):
+        map_chunks(work, range(2), 2)
+    assert stopped.wait(30)
+
+
+def test_chunks_do_not_wait_for_threads_that_are_busy_elsewhere():
+    all_at_work, done = threading.Barrier(3, timeout=30), threading.Event()
+
+    def occupy(_):
+        all_at_work.wait()
+        done.wait(30)
+
+    other = threading.Thread(target=map_chunks, args=(occupy, range(2), 2))
+    other.start()
+    all_at_work.wait()
+    workers = map_chunks(lambda _: threading.current_thread(), range(4), 2)
+    done.set(), other.join()
+    assert set(workers) == {threading.current_thread()}
+
+
 def test_progress_in_a_log_is_plain_lines(capsys, monkeypatch):
     monkeypatch.setattr(parallel, "_LOG_SECONDS", 0)
     monkeypatch.delitem(sys.modules, "ipykernel", raising=False)

@@ -161,7 +161,7 @@ def _sorted_keys(
         ends = events.source[part], events.target[part]
         _pack(ends, bool(events.directed), part.start, bits, keys[part])
 
-    map_chunks(pack, even_slices(len(keys), 4 * _CHUNK_EVENTS), n_jobs)
+    map_chunks(pack, even_slices(len(keys), 32 * _CHUNK_EVENTS), n_jobs)
     if 2 * bits[0] + bits[1] > _KEY_BITS:
         i, j = events.source, events.target
         nodes = np.minimum(i, j).astype(np.int64) << bits[0] | np.maximum(i, j)
