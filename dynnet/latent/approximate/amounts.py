@@ -48,7 +48,7 @@ class _Sample:
     def __init__(self, draws: Draws, panel: Snapshots, rng: Any) -> None:
         self.ends, weight = _some_pairs(draws, panel, rng)
         values = panel.lookup(np.arange(panel.n_waves)[:, None], *self.ends)
-        self.known = ~np.isnan(values) & panel.risk_set.allows(*self.ends)
+        self.known = ~np.isnan(values)
         wave, pair = np.nonzero(self.known)
         self.dyads = panel, wave, self.ends[0][pair], self.ends[1][pair]
         self.values, self.weight = values[self.known], weight[pair]

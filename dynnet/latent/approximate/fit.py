@@ -50,9 +50,8 @@ class _Weights:
         self, panel: Snapshots, terms: Terms, priors: Priors, rng: np.random.Generator
     ) -> None:
         self.priors, self.rng = priors, rng
-        dyads = rng.integers(
-            [panel.n_waves, panel.n_nodes, panel.n_nodes], size=(10_000, 3)
-        )
+        sizes = panel.n_waves, panel.n_nodes, panel.n_nodes
+        dyads = rng.integers(sizes, size=(10_000, 3))
         covariates, family = panel.covariates(*dyads.T), terms.family_for(panel)
         own_mean, own_sd = family.own_prior(priors)
         blank, spreads = np.zeros(sum(terms.past.values())), covariates.std(axis=0)
@@ -70,12 +69,10 @@ class _Weights:
         sds = np.r_[terms.weight_sds(priors, len(spreads)) / units[2:], own_sd]
         self._ridge = np.zeros_like(self.values)
         self._ridge[2 : self.shared] = sds**-2
-        self._maps = np.tile(
-            np.eye(self.shared, len(self.values)), (panel.n_waves, 1, 1)
-        )
-        self._maps[:, 1, self.shared :] = np.eye(panel.n_waves)[
-            :, : len(self.values) - self.shared
-        ]
+        one_wave = np.eye(self.shared, len(self.values))
+        self._maps = np.tile(one_wave, (panel.n_waves, 1, 1))
+        if terms.wave_effects:
+            self._maps[:, 1, self.shared :] = np.eye(panel.n_waves)
         self.wave_variance: Floats = np.ones(1)
         self._noise, self._damping = Noise(rng, self.values.shape), 0 * own_sd
 
@@ -95,8 +92,8 @@ class _Weights:
         """Take one step, and return the factor by which to stretch the map."""
         priors, maps = self.priors, self._maps[list(found)]
         if fresh:
-            information = np.array([one.information for one in found.values()])
-            self._information = np.tensordot(maps, information @ maps, ((0, 1), (0, 1)))
+            self.curves = np.array([one.information for one in found.values()])
+            self._information = np.tensordot(maps, self.curves @ maps, ((0, 1), (0, 1)))
             # Far from the mode, a family's own parameters can curve the wrong way.
             bends, axes = np.linalg.eigh(self._information)
             self._information -= 2 * (axes * np.minimum(bends, 0)) @ axes.T
@@ -106,19 +103,17 @@ class _Weights:
         excess = self._average @ self.values - priors.intercept_mean
         score -= self._ridge * (self.values - self._centre)
         score -= excess * self._average / priors.intercept_sd**2
-        score[0] += 2 * np.sum(
-            priors.variance_scale / variances - priors.variance_shape
-        )
+        pull = priors.variance_scale / variances
+        score[0] += 2 * np.sum(pull - priors.variance_shape)
         metric = self._information + np.diag(self._ridge)
         metric += np.outer(self._average, self._average) / priors.intercept_sd**2
-        metric[0, 0] += 25 + 4 * np.sum(priors.variance_scale / variances)
+        metric[0, 0] += 25 + 4 * pull.sum()
         change = langevin_change(score, metric, self._noise(), STEP / 2)
         # Far from the mode, the curvature says little about a long step.
         change /= np.abs(np.r_[1, self._average @ change, self._units * change]).max()
         self.values[1:] += change[1:]
-        self.wave_variance = draw_variance(
-            self.values[None, self.shared :], priors, self.rng
-        )
+        of_waves = self.values[None, self.shared :]
+        self.wave_variance = draw_variance(of_waves, priors, self.rng)
         return float(np.exp(change[0]))
 
 # %% ../../../nbs/latent/approximate/fit.ipynb #c32bd02b
@@ -132,15 +127,10 @@ def _first_motion(terms: Terms, start: Floats) -> Motion:
     motion.variances = np.full(terms.n_dims, np.mean(motion.innovations() ** 2))
     return motion
 
-
+# %% ../../../nbs/latent/approximate/fit.ipynb #1d7d9b77
 class _Chain:
     def __init__(
-        self,
-        panel: Snapshots,
-        terms: Terms,
-        priors: Priors,
-        rng: np.random.Generator,
-        n_jobs: int | None,
+        self, panel: Snapshots, terms: Terms, priors: Priors, rng: Any, n_jobs: Any
     ) -> None:
         self.terms, self.priors, self.rng, self.n_jobs = terms, priors, rng, n_jobs
         self.panel, self.steps, self.iteration = panel, _steps(panel, terms), 0
@@ -154,11 +144,8 @@ class _Chain:
         self.motion = _first_motion(terms, start)
         self.effects = np.zeros(((1 + panel.directed) * terms.sociality, panel.n_nodes))
         self.effect_variances: Floats = np.full(len(self.effects), 0.25)
-        shapes = (
-            start.shape,
-            self.effects.shape,
-            (terms.motion.free(terms.n_dims).sum(),),
-        )
+        n_free = terms.motion.free(terms.n_dims).sum()
+        shapes = start.shape, self.effects.shape, (n_free,)
         self._noises = [Noise(rng, shape) for shape in shapes]
         self._typical = np.zeros((*start.shape[:2], 2, 3))
 
@@ -168,9 +155,8 @@ class _Chain:
             weights = self.weights.at(wave.index)
             if new_cells:
                 wave.refresh(positions, reach=max(weights[0], 0))
-            return wave.index, wave.gradient(
-                Point(positions, weights, self.effects), fresh
-            )
+            point = Point(positions, weights, self.effects)
+            return wave.index, wave.gradient(point, fresh)
 
         return dict(map_chunks(estimate, self.waves, self.n_jobs))
 
@@ -182,24 +168,22 @@ class _Chain:
             self.motion.turn_to_axes()
         fresh, rate = early or new_cells, 0.5 if early else max(3 / iteration, 0.02)
         found, motion = self._gradients(new_cells, fresh), self.motion
-        force, totals = (
-            np.zeros_like(motion.positions),
-            np.zeros((*self._typical.shape[:3], 4)),
-        )
+        force = np.zeros_like(motion.positions)
+        totals = np.zeros((*self._typical.shape[:3], 4))
         for wave, one in found.items():
             force[self.steps[wave]], totals[self.steps[wave]] = one.force, one.totals
         self._typical += (totals[..., 1:] - self._typical) * rate
         if iteration >= 15:
             both_ends = self._typical[:, :, 0] + self._typical[:, :, 1]
-            curvature, jitter, tension = (
-                np.moveaxis(both_ends, -1, 0) / self.terms.n_dims
-            )
+            curvature, jitter, tension = np.moveaxis(both_ends / force.shape[2], -1, 0)
             # The pull limits the step of a node that is far from its place.
             pull = np.sqrt(np.einsum("tnd,tnd->tn", force, force))
             curvature = np.maximum(np.maximum(curvature, tension / 2) + 0.2, pull / 4)
             motion.advance(force, curvature, jitter, self._noises[0]())
             self._move_effects(totals[..., 0])
         motion.stretch(self.weights.advance(found, motion.variances, fresh))
+        by_scale = np.array([one.score[0] for one in found.values()])
+        motion.even_out(self.steps[list(found)], by_scale, self.weights.curves[:, 0, 0])
         isotropy = self.terms.isotropy(self.priors)
         update_law(motion, self.priors, self._noises[2](), rate, isotropy)
 
@@ -247,12 +231,9 @@ class _Chain:
                 draws.append(self.draw())
             bar.update()
         positions[:, ~self.panel.present] = np.nan
-        arrays: dict[str, Any] = {
-            name: np.array([draw[name] for draw in draws]) for name in draws[0]
-        }
-        return Draws(
-            self.terms, 1, positions=positions, counted=self.panel.observed, **arrays
-        )
+        arrays: Any = {k: np.array([draw[k] for draw in draws]) for k in draws[0]}
+        arrays |= {"positions": positions, "counted": self.panel.observed}
+        return Draws(self.terms, 1, **arrays)
 
 
 def _steps(panel: Snapshots, terms: Terms) -> Any:
@@ -297,20 +278,15 @@ def fit_approximate(
     kept = kept[:: -(-len(kept) // (100 if records > 1e6 else 250))][::-1]
     shape = len(kept), panel.n_waves, panel.n_nodes, terms.n_dims
     n_steps = int(_steps(panel, terms)[-1]) + 1
-    refuse_above(
-        n_steps,
-        MAX_WAVES,
-        "steps from the first wave to the last",
-        "Use a longer step.",
-    )
+    what = "steps from the first wave to the last"
+    refuse_above(n_steps, MAX_WAVES, what, "Use a longer step.")
     needed = 4 * np.prod(shape, dtype=float) + 400.0 * n_steps * panel.n_nodes
     refuse_memory(needed, "the approximate fit", "Use fewer waves or nodes.")
+    rng = np.random.default_rng(rng)
     threads = n_jobs if records > 20_000 * panel.n_waves else 1
     total = iterations + recalibrate * (_HELD_OUT_DRAWS[-1] + 1)
     with one_blas_thread(), progress_bar(total, "fitting", progress) as bar:
-        chain = _Chain(
-            panel, terms, priors or Priors(), np.random.default_rng(rng), threads
-        )
+        chain = _Chain(panel, terms, priors or Priors(), rng, threads)
         draws = chain.run(kept, bar)
         curve = _recalibration(chain, bar) if recalibrate else None
     return replace(draws, recalibration=curve)

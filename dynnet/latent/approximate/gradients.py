@@ -3,9 +3,9 @@
 # %% auto #0
 __all__ = ['CONTROLS_PER_NODE', 'Controls', 'Records', 'case_control', 'Point', 'Gradient', 'Wave']
 
-# %% ../../../nbs/latent/approximate/gradients.ipynb #a1223e47
+# %% ../../../nbs/latent/approximate/gradients.ipynb #461b8eac
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.spatial import cKDTree
@@ -13,15 +13,9 @@ from scipy.spatial.distance import cdist
 
 from ...core.compile import Bools, Floats, Ints, kernel
 from ...data.snapshots import Snapshots
-from ..model.family import opposite
+from ..model.draws import Draws
 from ..model.simulation import both_ways
-from dynnet.latent.model.terms import (
-    History,
-    Terms,
-    add_effects,
-    pairs_with_past,
-    shared_partners,
-)
+from ..model.terms import History, Terms, add_effects, pairs_with_past
 
 CONTROLS_PER_NODE = 16
 _HELD_OUT = 1 / 3
@@ -126,9 +120,8 @@ class Controls:
         """Return the (2, control) sources and targets, and the weights."""
         count = len(self._sizes)
         cells = np.arange(count)[:, None]
-        quantiles = (
-            np.arange(CONTROLS_PER_NODE) + rng.random((count, 1))
-        ) / CONTROLS_PER_NODE
+        quantiles = np.arange(CONTROLS_PER_NODE) + rng.random((count, 1))
+        quantiles /= CONTROLS_PER_NODE
         found = np.searchsorted(self._cumulative, cells + quantiles) - count * cells
         partners = found.clip(0, count - 1)
         shifts = (rng.random(partners.shape) * self._sizes[partners]).astype(np.int64)
@@ -177,24 +170,16 @@ def _older(
 
 
 def _true_past(panel: Snapshots, terms: Terms, wave: int, ends: Ints) -> Floats:
-    history, family = History(), terms.family_for(panel)
-    for earlier in np.flatnonzero(panel.observed[:wave] & bool(terms.past)).tolist():
-        ties = family.remembered(np.nan_to_num(panel.lookup(earlier, *ends)))
-        present, shared = panel.present[earlier], np.zeros(1)
-        if terms.transitivity:
-            known = family.partners(panel, earlier)
-            tied = np.ones((1, known.shape[1]), bool)
-            shared = shared_partners(known, tied, present, ends)[0]
-        history = history.after(ties, present[ends].all(axis=0), opposite(ties), shared)
-    return _stacked(history, terms, ends.shape[1])
+    # A history needs to know of the draws only which terms they have.
+    blank: Any = dict.fromkeys(terms.past, none := np.zeros(1))
+    draws = Draws(
+        terms, 1, none, none, none, none, none, counted=panel.observed, **blank
+    )
+    return _stacked(draws.history(panel, ends[0], ends[1], wave), terms, ends.shape[1])
 
 
 def _stacked(history: History, terms: Terms, size: int) -> Floats:
-    rows = [
-        row
-        for term, size in terms.past.items()
-        for row in history.features(term)[:size]
-    ]
+    rows = [row for term, n in terms.past.items() for row in history.features(term)[:n]]
     stacked = np.empty((len(rows), size), np.float32)
     for k, row in enumerate(rows):
         stacked[k] = row
@@ -243,15 +228,10 @@ class Wave:
         self.panel, self.terms, self.index, self.rng = panel, terms, index, rng
         self.family = terms.family_for(panel)
         self._lots: Floats | None = None
-        self._seen = np.packbits(
-            (panel.present & panel.observed[:, None])[:index], axis=0
-        )
-        recent = (panel.ties[:, 0] == index - bool(terms.past)) | (
-            panel.ties[:, 0] == index
-        )
-        rows = np.vstack(
-            [panel.ties[recent], panel.missing[panel.missing[:, 0] == index]]
-        )
+        seen, waves = panel.present & panel.observed[:, None], panel.ties[:, 0]
+        self._seen = np.packbits(seen[:index], axis=0)
+        recent = panel.ties[(index - bool(terms.past) <= waves) & (waves <= index)]
+        rows = np.vstack([recent, panel.missing[panel.missing[:, 0] == index]])
         rows = rows[panel.present[index, rows[:, 1:]].all(axis=1)]
         keys = np.unique(_keys(panel, rows[:, 1], rows[:, 2]))
         self.always, self.parts = self._listed(keys, 1.0), []
@@ -280,9 +260,8 @@ class Wave:
     def _blank_features(self, ends: Ints) -> Floats:
         met = np.zeros(1, bool)
         if self.terms.memory:
-            met = (self._seen.take(ends[0], 1) & self._seen.take(ends[1], 1)).any(
-                axis=0
-            )
+            both = self._seen.take(ends[0], 1) & self._seen.take(ends[1], 1)
+            met = both.any(axis=0)
         blank = _stacked(History(waves=met), self.terms, ends.shape[1])
         covariates = self.panel.covariates(self.index, *ends).T
         return np.vstack([blank, covariates]) if len(covariates) else blank
@@ -309,9 +288,8 @@ class Wave:
         """Estimate the derivatives from new controls and a part of the older pairs."""
         size, totals = len(point.weights) + 1, np.zeros((self.panel.n_nodes, 2, 4))
         curvature = np.zeros((size, size)) if information else None
-        result = Gradient(
-            np.zeros_like(point.positions), totals, np.zeros(size), curvature
-        )
+        force = np.zeros_like(point.positions)
+        result = Gradient(force, totals, np.zeros(size), curvature)
         self._add(result, point, self.always, sampled=False)
         self._add(result, point, self._controls(*self.controls.draw(self.rng)), True)
         if self.parts:
@@ -325,10 +303,8 @@ class Wave:
         ends, weight, values, past = records
         if self._lots is not None:
             weight = weight * ~self._is_held_out(ends)
-        distance, features = (
-            _distances(ends, point.positions),
-            self._blank_features(ends),
-        )
+        distance = _distances(ends, point.positions)
+        features = self._blank_features(ends)
         weights = point.weights[1 : 1 + len(features)].astype(features.dtype)
         level, nodes = features.dtype.type(point.weights[0]), list(point.node_effects)
         weighted = [(1, weights @ features)]
@@ -336,9 +312,8 @@ class Wave:
         blank = np.zeros_like(weight), weight if values is None else -weight, predictor
         residual, curvature = self._terms(result, point, blank, distance, features)
         if values is not None and past is not None:
-            predictor = predictor + weights[: len(past)] @ (
-                past - features[: len(past)]
-            )
+            changes = past - features[: len(past)]
+            predictor = predictor + weights[: len(past)] @ changes
             features[: len(past)], known = past, ~np.isnan(values)
             true = np.where(known, values, 0), weight * known, predictor
             more, curvature = self._terms(result, point, true, distance, features)
@@ -355,14 +330,12 @@ class Wave:
         features: Floats,
     ) -> tuple[Floats, Floats]:
         """Add the score of values, weights, predictor; return residual, curvature."""
-        values, weight, predictor = (np.asarray(row, np.float32) for row in dyads)
+        _, weight, predictor = rows = [np.asarray(row, np.float32) for row in dyads]
         first, own = 2 + len(features), point.weights[1 + len(features) :]
 
         def slopes(own: Floats) -> tuple[Floats, Floats]:
             residual, own_slopes = np.empty_like(weight), np.zeros(len(own))
-            self.family.density(
-                values, weight, predictor, own, residual, own_slopes, False
-            )
+            self.family.density(*rows, own, residual, own_slopes, False)
             linear = [-distance @ residual, residual.sum(), *features @ residual]
             return residual, np.r_[linear, own_slopes]
 
@@ -370,9 +343,7 @@ class Wave:
         result.score += score
         if weight.max(initial=0) <= 0:  # what cancels the controls gives no curvature
             return residual, 0 * weight
-        curvature = np.asarray(
-            weight * self.family.curvature(predictor, own), np.float32
-        )
+        curvature = (weight * self.family.curvature(predictor, own)).astype(np.float32)
         if result.information is not None:
             design = np.vstack([-distance, np.ones(len(weight)), features])
             result.information[:first, :first] += design * curvature @ design.T

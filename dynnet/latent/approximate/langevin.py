@@ -10,7 +10,7 @@ import numpy as np
 from scipy.linalg import block_diag
 from scipy.linalg.lapack import dpttrf, dpttrs
 
-from ...core.compile import Floats
+from ...core.compile import Floats, Ints
 from ..model.dynamics import spectral_radius
 from ..model.motion import Dynamics
 from ..model.paths import path_density
@@ -143,6 +143,16 @@ class Motion:
         self.variances = self.variances * factor**2
         self.start_variance *= factor**2
 
+    def even_out(self, steps: Ints, score: Floats, information: Floats) -> None:
+        """Scale some steps' maps against each other, by the data's slopes in each."""
+        places = self.positions[steps]
+        score = (
+            score + np.sum(places * self.slopes()[0][steps], (1, 2)) + places[0].size
+        )
+        information = information + 2 * np.sum(places**2 / self.variances, (1, 2))
+        change = (STEP * score / information).clip(-0.1, 0.1)
+        self.positions[steps] *= np.exp(change - change.mean())[:, None, None]
+
     def turn_to_axes(self) -> None:
         """Turn everything to the axes along which the innovations are uncorrelated."""
         noise = self.innovations()
@@ -152,13 +162,9 @@ class Motion:
         if self.dynamics.learnt:
             self.transition = turn_matrix(self.transition, rotation)
 
-# %% ../../../nbs/latent/approximate/langevin.ipynb #ca2baa5c
+# %% ../../../nbs/latent/approximate/langevin.ipynb #5e78b929
 def update_law(
-    motion: Motion,
-    priors: Priors,
-    noise: Floats,
-    rate: float = 1.0,
-    isotropy: float = 0.0,
+    motion: Motion, priors: Priors, noise: Floats, rate: float = 1, isotropy: float = 0
 ) -> None:
     """Step the free parameters of the dynamics; `noise` has an entry for each.
 
@@ -172,12 +178,10 @@ def update_law(
     precision -= isotropy * np.outer(unit, unit) / n_dims
     excess = law[:size] - priors.transition_mean * unit
     pull = priors.variance_scale * np.exp(-law[size:])
-    alike = (
-        block_diag(np.eye(n_dims) - 1 / n_dims, 0) * isotropy / LOG_VARIANCE_RANGE**2
-    )
-    prior = np.append(
-        -precision @ excess, pull - priors.variance_shape - alike @ law[size:]
-    )
+    alike = block_diag(np.eye(n_dims) - 1 / n_dims, 0)
+    alike *= isotropy / LOG_VARIANCE_RANGE**2
+    of_logs = pull - priors.variance_shape - alike @ law[size:]
+    prior = np.append(-precision @ excess, of_logs)
     score = motion.slopes()[1] + prior
     # A variance that is too small has more curvature than expected, by its slope.
     of_variances = priors.variance_shape + score[size:].clip(0)

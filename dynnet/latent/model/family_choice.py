@@ -29,10 +29,9 @@ def describe_family(name: str) -> str:
 
 def _is_scale(levels: Floats) -> bool:
     steps = (levels - levels[0]) / np.diff(levels).min(initial=np.inf)
-    is_even = (
-        np.allclose(steps, np.rint(steps), atol=0.1) and steps[-1] < _MOST_STEPS + 0.5
-    )
-    return bool(is_even or (levels % 1 == 0).all() and np.ptp(levels) <= _MOST_STEPS)
+    is_even = np.allclose(steps, np.rint(steps), atol=0.1)
+    is_short = (levels % 1 == 0).all() and np.ptp(levels) <= _MOST_STEPS
+    return bool(is_short or (is_even and steps[-1] < _MOST_STEPS + 0.5))
 
 
 def _refuse_odd(panel: Snapshots, odd: Bools, remedy: str) -> None:
@@ -52,11 +51,19 @@ def check_scores(panel: Snapshots) -> None:
     """Raise if a rare fraction among whole scores would become a level of its own."""
     fractions, gaps = panel.values % 1 != 0, np.diff(panel.levels)
     if _is_rare(fractions) and not np.allclose(gaps, gaps[:1]):
-        _refuse_odd(
-            panel,
-            fractions,
-            "Correct it if it is a slip, or number the levels 0, 1, 2, ... if not.",
-        )
+        remedy = "Correct it if it is a slip, or number the levels 0, 1, 2, ... if not."
+        _refuse_odd(panel, fractions, remedy)
+
+
+def _refuse_code(panel: Snapshots, odd: Bools, otherwise: str = "") -> None:
+    unknown = option("codes", {int(panel.values[odd.argmax()]): None})
+    remedy = f"If that means unknown, read the file with {unknown}.{otherwise}"
+    _refuse_odd(panel, odd, remedy)
+
+
+def _to_binary() -> str:
+    cut = advice("use panel.binarize()", "pass --threshold")
+    return f"For binary ties, {cut} with the least value that is a tie."
 
 
 def _refuse_far_codes(panel: Snapshots) -> None:
@@ -66,15 +73,10 @@ def _refuse_far_codes(panel: Snapshots) -> None:
     scale = levels[: np.diff(levels).argmax() + 1]
     far, beyond = panel.values > scale[-1], levels[len(scale)]
     if 0 < np.ptp(scale) < beyond - scale[-1] and _is_scale(scale) and _is_rare(far):
-        unknown = option("codes", {int(panel.values[far.argmax()]): None})
-        _refuse_odd(
-            panel,
-            far,
-            f"If that means unknown, read the file with {unknown}. If it is a true "
-            f"count, pass {option('family', 'negative_binomial')}.",
-        )
+        counts = option("family", "negative_binomial")
+        _refuse_code(panel, far, f" If it is a true count, pass {counts}.")
 
-
+# %% ../../../nbs/latent/model/family_choice.ipynb #bb294f9b
 def _has_gap(panel: Snapshots) -> bool:
     """Return whether whole numbers are amounts beside a heap of zeros."""
     from scipy import optimize, stats
@@ -108,13 +110,12 @@ def _continuous_family(panel: Snapshots) -> str:
         return "lognormal"
     raise ValueError(
         f"The values are continuous and some are negative, but {zeros / total:.0%} are "
-        "exactly 0, which no family for such values can produce. For binary ties, "
-        f"{advice('use panel.binarize()', 'pass --threshold')} with the least value "
-        "that is a tie. If a negative value is a flow the other way, list it so. If 0 "
-        f"is a value like any other, pass {option('family', 'gaussian')}."
+        f"exactly 0, which no family for such values can produce. {_to_binary()} If a "
+        "negative value is a flow the other way, list it so. If 0 is a value like any "
+        f"other, pass {option('family', 'gaussian')}."
     )
 
-
+# %% ../../../nbs/latent/model/family_choice.ipynb #36b01ef9
 def choose_family(panel: Snapshots) -> str:
     """Return the name of the family that the values call for, or raise and ask.
 
@@ -134,9 +135,7 @@ def choose_family(panel: Snapshots) -> str:
         raise ValueError(
             f"The values {shown} could be scores or counts. Pass "
             f"{option('family', 'ordinal')} for scores or "
-            f"{option('family', 'negative_binomial')} for counts. For binary ties, "
-            f"{advice('use panel.binarize()', 'pass --threshold')} with the least "
-            "value that is a tie."
+            f"{option('family', 'negative_binomial')} for counts. {_to_binary()}"
         )
     if _is_scale(levels):
         return "ordinal"
@@ -145,12 +144,7 @@ def choose_family(panel: Snapshots) -> str:
     if could_count:
         return "lognormal" if _has_gap(panel) else "negative_binomial"
     if not fractions.any() and levels[1] >= 0:
-        unknown = option("codes", {int(levels[0]): None})
-        _refuse_odd(
-            panel,
-            panel.values < 0,
-            f"If that means unknown, read the file with {unknown}.",
-        )
+        _refuse_code(panel, panel.values < 0)
     return _continuous_family(panel)
 
 # %% ../../../nbs/latent/model/family_choice.ipynb #be0ef9ae

@@ -9,38 +9,32 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 from scipy.special import ndtr
 
 from ...core.compile import Floats, kernel
 from ...data.snapshots import Snapshots
-from .family import Family, opposite
-from .priors import Priors
+from .family import Family, Reverse, Row, opposite
 
 _ZERO, _ONE = np.float32(0), np.float32(1)
 LOG_ROOT = math.log(2 * math.pi) / 2
 _SPREAD = 2.0  # of the standardised values; logistic noise has 1.8
 
-# %% ../../../nbs/latent/model/gaussian.ipynb #7e8d58ce
+# %% ../../../nbs/latent/model/gaussian.ipynb #551f36e5
 @kernel
 def _gaussian(
-    values: Floats,
-    weights: Floats,
-    predictor: Floats,
-    own: Floats,
-    residual: Floats,
-    own_slopes: Floats,
-    with_value: bool,
+    y: Row, w: Row, eta: Row, own: Row, by_eta: Row, by_own: Row, with_value: bool
 ) -> float:
     inverse, slope = np.float32(math.exp(-own[0])), _ZERO
-    for k in range(len(values)):
-        error = (values[k] - predictor[k]) * inverse
-        residual[k] = weights[k] * error * inverse
-        slope += weights[k] * (error * error - _ONE)
-    own_slopes[0] += slope
+    for k in range(len(y)):
+        error = (y[k] - eta[k]) * inverse
+        by_eta[k] = w[k] * error * inverse
+        slope += w[k] * (error * error - _ONE)
+    by_own[0] += slope
     total = 0.0
-    for k in range(len(values) * with_value):
-        error = (values[k] - predictor[k]) * inverse
-        total -= weights[k] * (0.5 * error * error + own[0] + LOG_ROOT)
+    for k in range(len(y) * with_value):
+        error = (y[k] - eta[k]) * inverse
+        total -= w[k] * (0.5 * error * error + own[0] + LOG_ROOT)
     return total
 
 
@@ -58,6 +52,7 @@ class Gaussian(Family):
     name, holds, unit = "gaussian", "continuous values", "units of value"
     multiplies = ""  # weights add to the value
     density = staticmethod(_gaussian)
+    n_own = 1
     remembers_values = remembers_predictor = True
     has_ties, sparse = False, False
     memory_step = "Each unit of value", 1.0
@@ -75,9 +70,6 @@ class Gaussian(Family):
                 f"{panel.levels[0]:g}."
             )
 
-    def own_prior(self, priors: Priors) -> tuple[Floats, Floats]:
-        return np.zeros(1), np.full(1, float(priors.effect_sd))
-
     def named(self, own: Floats) -> dict[str, Floats]:
         return {"noise_sd": np.exp(own[..., 0])}
 
@@ -87,7 +79,7 @@ class Gaussian(Family):
     def remembered(self, values: Floats) -> Any:
         return values - self.centre
 
-    def draw(self, predictor: Floats, own: Floats, rng: np.random.Generator) -> Floats:
+    def draw(self, predictor: Floats, own: Floats, rng: Generator) -> Floats:
         return np.asarray(rng.normal(predictor, np.exp(own[..., :1])))
 
     def tie_probability(self, predictor: Floats, own: Floats) -> Floats:
@@ -104,24 +96,11 @@ class Gaussian(Family):
 
     def standardised(self, panel: Snapshots) -> Snapshots:
         values = (panel.to_dense() - self.centre) / _unit(panel)
-        return panel.with_ties(*_observed(values, panel.directed))
+        known = ~np.isnan(values) if panel.directed else np.triu(~np.isnan(values))
+        return panel.with_ties(np.argwhere(known), values[known])
 
     def in_own_units(self, draws: Any, panel: Snapshots) -> Any:
-        unit, arrays = _unit(panel), draws.arrays()
-        scaled = {
-            k: arrays[k] * unit**power for k, power in _POWERS.items() if k in arrays
-        }
-        for name in arrays.keys() & {"intercept", "imputed"}:
-            scaled[name] += self.centre
-        for name in arrays.keys() & {"own", "first_own"}:
-            scaled[name] = arrays[name] + np.log(unit) * np.eye(draws.own.shape[1])[0]
-        if "memory" in arrays:  # the weight of an earlier value has no unit
-            scaled["memory"] = draws.memory * [1, 1, unit]
-        n_dyads = panel.n_dyads.sum() + (
-            0 if draws.unknown is None else len(draws.unknown)
-        )
-        scaled["log_likelihood"] = draws.log_likelihood - n_dyads * np.log(unit)
-        return replace(draws, **scaled)
+        return _unstandardised(draws, panel, self.centre)
 
 # %% ../../../nbs/latent/model/gaussian.ipynb #e8082733
 _POWERS = {"innovation_cov": 2, "start_cov": 2, "positions": 1, "imputed": 1}
@@ -130,57 +109,55 @@ _POWERS |= dict.fromkeys(["sender", "receiver", "sociality_sd", "arrival"], 1)
 
 
 def _unit(panel: Snapshots) -> float:
-    zeros = panel.n_dyads.sum() - len(panel.values)
-    squares = (
-        np.sum((panel.values - panel.mean_value) ** 2) + zeros * panel.mean_value**2
+    return float(np.nanstd(panel.to_dense())) / _SPREAD
+
+
+def _unstandardised(draws: Any, panel: Snapshots, centre: float) -> Any:
+    unit, arrays = _unit(panel), draws.arrays()
+    scaled = {k: arrays[k] * unit ** _POWERS[k] for k in arrays.keys() & _POWERS}
+    for name in arrays.keys() & {"intercept", "imputed"}:
+        scaled[name] += centre
+    for name in arrays.keys() & {"own", "first_own"}:
+        scaled[name] = arrays[name] + np.log(unit) * np.eye(draws.own.shape[1])[0]
+    if "memory" in arrays:  # the weight of an earlier value has no unit
+        scaled["memory"] = draws.memory * [1, 1, unit]
+    n_values = panel.n_dyads.sum() + (
+        0 if draws.unknown is None else len(draws.unknown)
     )
-    return math.sqrt(squares / panel.n_dyads.sum()) / _SPREAD
-
-
-def _observed(values: Floats, directed: bool) -> tuple[Any, Floats]:
-    known = ~np.isnan(values) if directed else np.triu(~np.isnan(values))
-    return np.argwhere(known), values[known]
+    scaled["log_likelihood"] = draws.log_likelihood - n_values * np.log(unit)
+    return replace(draws, **scaled)
 
 
 def log_normal(error: Floats, log_sd: Floats) -> Floats:
     """Return the log density of normal errors."""
     return np.asarray(-0.5 * (error * np.exp(-log_sd)) ** 2 - log_sd - LOG_ROOT)
 
-# %% ../../../nbs/latent/model/gaussian.ipynb #28401e75
+# %% ../../../nbs/latent/model/gaussian.ipynb #1570071c
 @kernel
 def _correlated(
-    values: Floats,
-    weights: Floats,
-    predictor: Floats,
-    own: Floats,
-    residual: Floats,
-    own_slopes: Floats,
-    with_value: bool,
+    y: Row, w: Row, eta: Row, own: Row, by_eta: Row, by_own: Row, with_value: bool
 ) -> float:
-    half, inverse = len(values) // 2, np.float32(math.exp(-own[0]))
+    half, inverse = len(y) // 2, np.float32(math.exp(-own[0]))
     rho, boost = np.float32(math.tanh(own[1])), np.float32(math.cosh(own[1]) ** 2)
-    values_back, weights_back = values[half:], weights[half:]
-    predictor_back, residual_back = predictor[half:], residual[half:]
+    y_back, w_back = y[half:], w[half:]
+    eta_back, by_eta_back = eta[half:], by_eta[half:]
     squares, count, both, products = 0.0, _ZERO, _ZERO, _ZERO
     for k in range(half):
-        joint = weights[k] if weights_back[k] else _ZERO
+        joint = w[k] if w_back[k] else _ZERO
         link, gain = (rho if joint else _ZERO), (boost if joint else _ONE)
-        out = (values[k] - predictor[k]) * inverse
-        back = (values_back[k] - predictor_back[k]) * inverse
+        out = (y[k] - eta[k]) * inverse
+        back = (y_back[k] - eta_back[k]) * inverse
         pull, pull_back = gain * (out - link * back), gain * (back - link * out)
-        residual[k] = weights[k] * pull * inverse
-        residual_back[k] = weights_back[k] * pull_back * inverse
-        squares += np.float64(
-            weights[k] * out * pull + weights_back[k] * back * pull_back
-        )
-        count += weights[k] + weights_back[k]
+        by_eta[k] = w[k] * pull * inverse
+        by_eta_back[k] = w_back[k] * pull_back * inverse
+        squares += np.float64(w[k] * out * pull + w_back[k] * back * pull_back)
+        count += w[k] + w_back[k]
         both += joint
         products += joint * pull * pull_back
-    own_slopes[0] += squares - count
-    own_slopes[1] += rho * both + products / boost
-    return float(
-        both * math.log(math.cosh(own[1])) - count * (own[0] + LOG_ROOT) - squares / 2
-    )
+    by_own[0] += squares - count
+    by_own[1] += rho * both + products / boost
+    constant = both * math.log(math.cosh(own[1])) - count * (own[0] + LOG_ROOT)
+    return float(constant - squares / 2)
 
 
 class CorrelatedGaussian(Gaussian):
@@ -193,43 +170,28 @@ class CorrelatedGaussian(Gaussian):
     """
 
     density = staticmethod(_correlated)
-    paired = True
-
-    def own_prior(self, priors: Priors) -> tuple[Floats, Floats]:
-        return np.zeros(2), np.full(2, float(priors.effect_sd))
+    n_own, paired = 2, True
 
     def named(self, own: Floats) -> dict[str, Floats]:
         return super().named(own) | {"correlation_same_wave": np.tanh(own[..., 1])}
 
     def draw_given(
-        self,
-        predictor: Floats,
-        reverse: tuple[Floats, Floats],
-        own: Floats,
-        rng: np.random.Generator,
+        self, predictor: Floats, reverse: Reverse, own: Floats, rng: Generator
     ) -> Floats:
         mean = predictor + np.tanh(own[..., 1:]) * (reverse[0] - reverse[1])
-        return np.asarray(
-            rng.normal(mean, np.exp(own[..., :1]) / np.cosh(own[..., 1:]))
-        )
+        sd = np.exp(own[..., :1]) / np.cosh(own[..., 1:])
+        return np.asarray(rng.normal(mean, sd))
 
     def curvature(self, predictor: Floats, own: Floats) -> Floats:
-        return np.asarray(
-            super().curvature(predictor, own) * np.cosh(own[..., 1:]) ** 2
-        )
+        return super().curvature(predictor, own) * np.cosh(own[..., 1:]) ** 2
 
-    def draw(self, predictor: Floats, own: Floats, rng: np.random.Generator) -> Floats:
+    def draw(self, predictor: Floats, own: Floats, rng: Generator) -> Floats:
         there, back = np.split(predictor, 2, axis=-1)
         out = super().draw(there, own, rng)
-        return np.concatenate(
-            [out, self.draw_given(back, (out, there), own, rng)], axis=-1
-        )
+        returned = self.draw_given(back, (out, there), own, rng)
+        return np.concatenate([out, returned], axis=-1)
 
     def log_density(self, values: Floats, predictor: Floats, own: Floats) -> Floats:
-        link = own[..., 1:] * ~np.isnan(opposite(values))
-        error = (
-            values
-            - predictor
-            - np.tanh(link) * np.nan_to_num(opposite(values - predictor))
-        )
-        return log_normal(error, own[..., :1] - np.log(np.cosh(link)))
+        errors, link = values - predictor, own[..., 1:] * ~np.isnan(opposite(values))
+        errors = errors - np.tanh(link) * np.nan_to_num(opposite(errors))
+        return log_normal(errors, own[..., :1] - np.log(np.cosh(link)))

@@ -9,50 +9,45 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 from scipy.special import expit, log_expit
 
 from ...core.compile import Floats, kernel
 from ...core.options import option
 from ...core.vector_math import exp32, log32
 from ...data.snapshots import Snapshots
-from .family import Family
+from .family import Family, Row
 from .gaussian import LOG_ROOT, log_normal
 from .priors import Priors
 
 _ZERO, _ONE = np.float32(0), np.float32(1)
 
-# %% ../../../nbs/latent/model/lognormal.ipynb #aa6bb238
+# %% ../../../nbs/latent/model/lognormal.ipynb #7d1fd155
 @kernel
 def _lognormal(
-    values: Floats,
-    weights: Floats,
-    predictor: Floats,
-    own: Floats,
-    residual: Floats,
-    own_slopes: Floats,
-    with_value: bool,
+    y: Row, w: Row, eta: Row, own: Row, by_eta: Row, by_own: Row, with_value: bool
 ) -> float:
     shift, tilt = np.float32(own[0]), np.float32(1 + own[1])
     inverse = np.float32(math.exp(-own[2]))
     by_shift = by_tilt = by_sd = _ZERO
-    for k in range(len(values)):
-        tied, odds = np.float32(values[k] > 0), exp32(shift + tilt * predictor[k])
-        error = tied * (log32(values[k] + (_ONE - tied)) - predictor[k]) * inverse
-        surprise = weights[k] * (tied - odds / (_ONE + odds))
-        residual[k] = tilt * surprise + weights[k] * error * inverse
+    for k in range(len(y)):
+        tied, odds = np.float32(y[k] > 0), exp32(shift + tilt * eta[k])
+        error = tied * (log32(y[k] + (_ONE - tied)) - eta[k]) * inverse
+        surprise = w[k] * (tied - odds / (_ONE + odds))
+        by_eta[k] = tilt * surprise + w[k] * error * inverse
         by_shift += surprise
-        by_tilt += surprise * predictor[k]
-        by_sd += weights[k] * (error * error - tied)
+        by_tilt += surprise * eta[k]
+        by_sd += w[k] * (error * error - tied)
     for k, slope in enumerate((by_shift, by_tilt, by_sd)):
-        own_slopes[k] += slope
+        by_own[k] += slope
     total = 0.0
-    for k in range(len(values) * with_value):
-        tied, logit = np.float32(values[k] > 0), shift + tilt * predictor[k]
-        logged = log32(values[k] + (_ONE - tied))
-        error = (logged - predictor[k]) * inverse
+    for k in range(len(y) * with_value):
+        tied, logit = np.float32(y[k] > 0), shift + tilt * eta[k]
+        logged = log32(y[k] + (_ONE - tied))
+        error = (logged - eta[k]) * inverse
         cumulant = max(logit, _ZERO) + log32(_ONE + exp32(-abs(logit)))
         size = 0.5 * error * error + logged + own[2] + LOG_ROOT
-        total += weights[k] * (tied * (logit - size) - cumulant)
+        total += w[k] * (tied * (logit - size) - cumulant)
     return total
 
 # %% ../../../nbs/latent/model/lognormal.ipynb #aaeec83a
@@ -117,7 +112,7 @@ class Lognormal(Family):
     def tie_probability(self, predictor: Floats, own: Floats) -> Floats:
         return np.asarray(expit(self._logit(predictor, own)))
 
-    def draw(self, predictor: Floats, own: Floats, rng: np.random.Generator) -> Floats:
+    def draw(self, predictor: Floats, own: Floats, rng: Generator) -> Floats:
         logs = np.clip(rng.normal(predictor, np.exp(own[..., 2:])), -80, 80)
         tied = rng.random(logs.shape) < self.tie_probability(predictor, own)
         return np.asarray(tied * np.exp(logs))
@@ -133,9 +128,7 @@ class Lognormal(Family):
     def log_density(self, values: Floats, predictor: Floats, own: Floats) -> Floats:
         logit, logs = self._logit(predictor, own), np.log(values + (values == 0))
         size = log_normal(logs - predictor, own[..., 2:]) - logs
-        return np.asarray(
-            np.where(values == 0, log_expit(-logit), log_expit(logit) + size)
-        )
+        return np.where(values == 0, log_expit(-logit), log_expit(logit) + size)
 
     def standardised(self, panel: Snapshots) -> Snapshots:
         return panel.with_ties(panel.ties, panel.values / self.median)

@@ -3,15 +3,16 @@
 # %% auto #0
 __all__ = ['NegativeBinomial']
 
-# %% ../../../nbs/latent/model/negative_binomial.ipynb #44b1bd26
+# %% ../../../nbs/latent/model/negative_binomial.ipynb #aa855a4e
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 from scipy.special import gammaln, log_expit
 
 from ...core.compile import Floats, inlined, kernel
 from ...core.vector_math import exp32, log32, log64
-from .family import Poisson
+from .family import Poisson, Row
 from .priors import Priors
 
 _ZERO, _ONE, _TWO, _SHIFT = np.float32(0), np.float32(1), np.float32(2), np.float32(1.5)
@@ -37,15 +38,9 @@ def _passed(z: float) -> float:
 @inlined
 def _log_ways(count: float, size: float) -> float:
     """Return the last term of :eq:`eq-negative-binomial`."""
-    moved = (
-        _stirling(count + size)
-        - _stirling(size)
-        - _stirling(count + 1.0)
-        + _stirling(1.0)
-    )
-    return moved + log64(
-        _passed(size) * _passed(count + 1.0) / (24.0 * _passed(count + size))
-    )
+    moved = _stirling(count + size) - _stirling(size) - _stirling(count + 1.0)
+    passed = _passed(size) * _passed(count + 1.0) / (24.0 * _passed(count + size))
+    return moved + _stirling(1.0) + log64(passed)
 
 
 @inlined
@@ -64,43 +59,34 @@ def _log1p(small: Any) -> Any:
         series = series * ratio * ratio + term
     return series * ratio
 
-# %% ../../../nbs/latent/model/negative_binomial.ipynb #25599c4c
+# %% ../../../nbs/latent/model/negative_binomial.ipynb #4a0ac39c
 @kernel
 def _negative_binomial(
-    values: Floats,
-    weights: Floats,
-    predictor: Floats,
-    own: Floats,
-    residual: Floats,
-    own_slopes: Floats,
-    with_value: bool,
+    y: Row, w: Row, eta: Row, own: Row, by_eta: Row, by_own: Row, with_value: bool
 ) -> float:
     shift, tilt = np.float32(own[0]), np.float32(own[1])
     by_shift = by_tilt = _ZERO
-    for k in range(len(values)):
-        log_size = min(max(tilt * predictor[k] - shift, _LEAST), _MOST)
-        size, odds = exp32(log_size), exp32(predictor[k] - log_size)
-        share, grown = _ONE / (_ONE + odds), values[k] + size
-        by_mean = values[k] * share - size * (odds * share)
+    for k in range(len(y)):
+        log_size = min(max(tilt * eta[k] - shift, _LEAST), _MOST)
+        size, odds = exp32(log_size), exp32(eta[k] - log_size)
+        share, grown = _ONE / (_ONE + odds), y[k] + size
+        by_mean = y[k] * share - size * (odds * share)
         rest = _digamma_rest(grown) - _digamma_rest(size)
         change = log32((grown + _SHIFT) / (size + _SHIFT) * share) + rest
-        by_size = weights[k] * (size * change - by_mean)
-        residual[k] = weights[k] * by_mean + tilt * by_size
+        by_size = w[k] * (size * change - by_mean)
+        by_eta[k] = w[k] * by_mean + tilt * by_size
         by_shift -= by_size
-        by_tilt += by_size * predictor[k]
-    own_slopes[0] += by_shift
-    own_slopes[1] += by_tilt
+        by_tilt += by_size * eta[k]
+    by_own[0] += by_shift
+    by_own[1] += by_tilt
     total = 0.0
-    for k in range(len(values) * with_value):
-        log_size = min(max(tilt * predictor[k] - shift, _LEAST), _MOST)
-        size, logit = exp32(log_size), predictor[k] - log_size
+    for k in range(len(y) * with_value):
+        log_size = min(max(tilt * eta[k] - shift, _LEAST), _MOST)
+        size, logit = exp32(log_size), eta[k] - log_size
         both = _log1p(exp32(-abs(logit)))
-        shares = values[k] * (max(-logit, _ZERO) + both) + size * (
-            max(logit, _ZERO) + both
-        )
-        total += weights[k] * (
-            _log_ways(np.float64(values[k]), np.float64(size)) - shares
-        )
+        of_count, of_size = max(-logit, _ZERO) + both, max(logit, _ZERO) + both
+        ways = _log_ways(np.float64(y[k]), np.float64(size))
+        total += w[k] * (ways - (y[k] * of_count + size * of_size))
     return total
 
 # %% ../../../nbs/latent/model/negative_binomial.ipynb #a280f5c7
@@ -131,11 +117,9 @@ class NegativeBinomial(Poisson):
         return np.log1p(10 * values)
 
     def _log_size(self, predictor: Floats, own: Floats) -> Floats:
-        return np.asarray(
-            np.clip(own[..., 1:] * predictor - own[..., :1], _LEAST, _MOST)
-        )
+        return np.clip(own[..., 1:] * predictor - own[..., :1], _LEAST, _MOST)
 
-    def draw(self, predictor: Floats, own: Floats, rng: np.random.Generator) -> Floats:
+    def draw(self, predictor: Floats, own: Floats, rng: Generator) -> Floats:
         size = np.exp(self._log_size(predictor, own))
         rate = rng.standard_gamma(size) / size * self.mean(predictor, own)
         return np.asarray(rng.poisson(np.minimum(rate, 1e15)), float)

@@ -11,77 +11,58 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 from scipy.special import expit, log_expit
 
 from ...core.compile import Floats, kernel
 from ...core.options import option
 from ...core.vector_math import exp32, log32
 from ...data.snapshots import Snapshots
-from .family import Family
-from .priors import Priors
+from .family import Family, Row
 
 MAX_LEVELS = 30
-_ZERO, _ONE = np.float32(0), np.float32(1)
+_ZERO, _ONE, _ENDLESS = np.float32(0), np.float32(1), np.float32(np.inf)
 
-# %% ../../../nbs/latent/model/ordinal.ipynb #d0439b33
+# %% ../../../nbs/latent/model/ordinal.ipynb #333b52e0
 @kernel
-def _bounds(levels: Floats, base: int, own: Floats, values: Floats) -> Floats:
+def _bounds(levels: Row, base: int, own: Row, y: Row) -> tuple[Row, Row]:
     """Return the exponentials of the cutpoints below and above each value."""
-    bounds, cutpoint = np.empty((2, len(values)), np.float32), 0.0
-    lower, upper = bounds[0], bounds[1]
+    bounds, cutpoint = np.empty((2, len(y)), np.float32), 0.0
+    lower, upper, low = bounds[0], bounds[1], _ZERO
     for gap in range(base):
         cutpoint -= math.exp(own[gap])
-    low = _ZERO
     for rank in range(len(levels)):
-        high = (
-            exp32(np.float32(cutpoint))
-            if rank + 1 < len(levels)
-            else np.float32(np.inf)
-        )
-        least = levels[rank] if rank else np.float32(-np.inf)
-        for k in range(len(values)):
-            reached = values[k] >= least
-            lower[k], upper[k] = (
-                (low if reached else lower[k]),
-                (high if reached else upper[k]),
-            )
-        low, cutpoint = (
-            high,
-            cutpoint + (math.exp(own[rank]) if rank < len(own) else 0.0),
-        )
-    return bounds
+        high = exp32(np.float32(cutpoint)) if rank + 1 < len(levels) else _ENDLESS
+        least = levels[rank] if rank else -_ENDLESS
+        for k in range(len(y)):
+            lower[k] = low if y[k] >= least else lower[k]
+            upper[k] = high if y[k] >= least else upper[k]
+        low = high
+        cutpoint += math.exp(own[rank]) if rank < len(own) else 0.0
+    return lower, upper
 
-
+# %% ../../../nbs/latent/model/ordinal.ipynb #fc9ae390
 @kernel
-def _ordinal(
-    scale: tuple[Floats, Any],
-    dyads: tuple[Floats, Floats, Floats],
-    own: Floats,
-    slopes: tuple[Floats, Floats],
-    with_value: bool,
-) -> float:
-    (levels, base), (values, weights, predictor) = scale, dyads
-    (residual, own_slopes), bounds = slopes, _bounds(levels, base, own, values)
-    lower, upper, total, overall = bounds[0], bounds[1], 0.0, _ZERO
-    for k in range(len(values) * with_value):
-        odds = exp32(predictor[k])
+def _ordinal(levels: Row, base: int, rows: tuple[Row, ...], with_value: bool) -> float:
+    y, w, eta, own, by_eta, by_own = rows
+    (lower, upper), total, overall = _bounds(levels, base, own, y), 0.0, _ZERO
+    for k in range(len(y) * with_value):
+        odds = exp32(eta[k])
         rest = (_ONE - lower[k] / upper[k]) / (_ONE + odds / upper[k])
-        total += np.float64(
-            weights[k] * (log32(odds / (lower[k] + odds)) + log32(rest))
-        )
-    for k in range(len(values)):
-        odds = exp32(predictor[k])
+        total += np.float64(w[k] * (log32(odds / (lower[k] + odds)) + log32(rest)))
+    for k in range(len(y)):
+        odds = exp32(eta[k])
         beyond = odds / (upper[k] + odds)
-        error = weights[k] * (lower[k] / (lower[k] + odds) - beyond)
-        residual[k], upper[k] = error, beyond
+        error = w[k] * (lower[k] / (lower[k] + odds) - beyond)
+        by_eta[k], upper[k] = error, beyond
         overall += error
     for gap in range(len(own)):
         width, level = math.exp(own[gap]), levels[gap + 1]
         squeeze, slope = np.float32(1 / math.expm1(width)), _ZERO
-        for k in range(len(values)):
-            inside = weights[k] * (upper[k] + squeeze) if values[k] == level else _ZERO
-            slope += inside - (residual[k] if values[k] > level else _ZERO)
-        own_slopes[gap] += width * (slope + overall * (gap < base))
+        for k in range(len(y)):
+            inside = w[k] * (upper[k] + squeeze) if y[k] == level else _ZERO
+            slope += inside - (by_eta[k] if y[k] > level else _ZERO)
+        by_own[gap] += width * (slope + overall * (gap < base))
     return total
 
 # %% ../../../nbs/latent/model/ordinal.ipynb #8522d215
@@ -89,16 +70,10 @@ def _kernel_for(levels: Floats, base: int) -> Any:
     table = levels.astype(np.float32)
 
     def density(
-        values: Floats,
-        weights: Floats,
-        predictor: Floats,
-        own: Floats,
-        residual: Floats,
-        own_slopes: Floats,
-        with_value: bool,
+        y: Row, w: Row, eta: Row, own: Row, by_eta: Row, by_own: Row, with_value: bool
     ) -> float:
-        dyads, slopes = (values, weights, predictor), (residual, own_slopes)
-        return _ordinal((table, np.int64(base)), dyads, own, slopes, with_value)
+        rows = y, w, eta, own, by_eta, by_own
+        return _ordinal(table, np.int64(base), rows, with_value)
 
     density.__qualname__ = f"_levels_{hashlib.sha256(table.tobytes()).hexdigest()[:16]}"
     return kernel(density)
@@ -119,7 +94,7 @@ class Ordinal(Family):
     memory_step = "The top score instead of no tie", 1.0
 
     def __init__(self, levels: Sequence[float] | Floats = (0, 1, 2, 3)) -> None:
-        self.levels = np.asarray(levels, float)
+        self.levels, self.n_own = np.asarray(levels, float), len(levels) - 2
         self.base = int(np.count_nonzero(self.levels[1:-1] <= 0))
         self.base_value, self.sparse = self.levels[self.base], self.levels[0] == 0
 
@@ -138,10 +113,6 @@ class Ordinal(Family):
                 f"The ordinal family needs 2 to {MAX_LEVELS} different values, and the "
                 f"panel has {len(panel.levels):,}.{remedy * (len(panel.levels) > 2)}"
             )
-
-    def own_prior(self, priors: Priors) -> tuple[Floats, Floats]:
-        n_gaps = len(self.levels) - 2
-        return np.zeros(n_gaps), np.full(n_gaps, float(priors.effect_sd))
 
     def cutpoints(self, own: Floats) -> Floats:
         """Return the cutpoint of each level but the lowest."""
@@ -168,20 +139,18 @@ class Ordinal(Family):
     def _each_cutpoint(self, own: Floats) -> Floats:
         return np.moveaxis(self.cutpoints(own)[..., None], -2, 0)
 
-    def draw(self, predictor: Floats, own: Floats, rng: np.random.Generator) -> Floats:
+    def draw(self, predictor: Floats, own: Floats, rng: Generator) -> Floats:
         hidden = predictor + rng.logistic(size=np.shape(predictor))
-        return np.asarray(
-            self.levels[sum(hidden > c for c in self._each_cutpoint(own))]
-        )
+        ranks = sum(hidden > cutpoint for cutpoint in self._each_cutpoint(own))
+        return np.asarray(self.levels[ranks])
 
     def tie_probability(self, predictor: Floats, own: Floats) -> Floats:
         return np.asarray(expit(predictor))
 
     def mean(self, predictor: Floats, own: Floats) -> Floats:
         rises = zip(np.diff(self.levels), self._each_cutpoint(own), strict=True)
-        return np.asarray(
-            self.levels[0] + sum(rise * expit(predictor - c) for rise, c in rises)
-        )
+        gain = sum(rise * expit(predictor - cutpoint) for rise, cutpoint in rises)
+        return np.asarray(self.levels[0] + gain)
 
     def curvature(self, predictor: Floats, own: Floats) -> Floats:
         reached = [expit(predictor - c) for c in self._each_cutpoint(own)]
@@ -190,12 +159,8 @@ class Ordinal(Family):
 
     def log_density(self, values: Floats, predictor: Floats, own: Floats) -> Floats:
         ends = [0, len(self.levels) - 1], [-np.inf, np.inf]
-        cutpoints, ranks = (
-            np.insert(self.cutpoints(own), *ends, axis=-1),
-            self._ranks(values),
-        )
-        inside = np.log(-np.expm1(-np.diff(cutpoints)))[..., ranks]
+        cutpoints = np.insert(self.cutpoints(own), *ends, axis=-1)
+        ranks, inside = self._ranks(values), np.log(-np.expm1(-np.diff(cutpoints)))
         lower, upper = cutpoints[..., ranks], cutpoints[..., ranks + 1]
-        return np.asarray(
-            log_expit(predictor - lower) + log_expit(upper - predictor) + inside
-        )
+        outer = log_expit(predictor - lower) + log_expit(upper - predictor)
+        return np.asarray(outer + inside[..., ranks])

@@ -165,6 +165,5 @@ def fitted_laws(draws: Draws, panel: Snapshots) -> Iterator[tuple[Law, Floats]]:
     paths, size = Paths(replace(draws, recalibration=None), panel), _BLOCK // 4
     for block in pair_blocks(np.arange(panel.n_nodes), False, size // len(draws)):
         ends = both_ways(*block) if panel.directed else block
-        possible = panel.risk_set.allows(*ends)
         for wave, law in enumerate(walk(paths, ends)):
-            yield law, np.where(possible, panel.lookup(wave, *ends), np.nan)
+            yield law, panel.lookup(wave, *ends)
