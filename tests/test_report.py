@@ -322,6 +322,53 @@ def test_a_mover_is_listed_with_the_ties_that_changed(tmp_path, no_figures):
     assert "1 node clearly changed its pattern of ties, namely a." in page.text
 
 
+def test_a_group_is_described_by_its_members_attributes(tmp_path, no_figures):
+    log = chatter(400, 5)
+    side = 5 * (np.arange(400) % 2)
+    teams = {"team": [*"xxxxx", *"yyyx", None]}
+    ends = log.source + side, log.target + side
+    events = dn.Events(*ends, log.time, node_covariates=teams)
+    model = dn.CommunityHawkes(2, n_timescales=1).fit(events)
+    model.stability_ = 0.5
+    page = read_report(model, events, tmp_path)
+    rows = sorted(table_under(page, "side by side"), key=lambda row: row[-1])
+    assert [row[1:4] for row in rows] == [["5", "50%", "itself (over 99%)"]] * 2
+    assert [row[-1] for row in rows] == ["x (all)", "y (60%)"]
+    assert "The groups are rough" in page.select(".lead")[0].text
+
+
+def test_where_a_limit_applies_the_report_says_so(tmp_path, no_figures, monkeypatch):
+    limits = {"nodes._MOST_NODES": 3, "events._MOST_SIMULATED": 0}
+    limits |= {"panels._MOST_DOTS": 6, "panels._MOST_SIMULATED_DYADS": 0}
+    for name, limit in limits.items():
+        monkeypatch.setattr(f"dynnet.report.{name}", limit)
+    monkeypatch.setattr("dynnet.evaluate.windows.Window.is_large", lambda *_: True)
+    for fit in event_fit, panel_fit:
+        text = read_report(*fit(), tmp_path).text
+        assert "only the 3 busiest nodes" in text and "too large for this" in text
+        assert "The others are unlikely, and not rated" in text
+    assert "The last 2 waves are shown" in text
+
+
+def test_wild_simulations_and_an_unsettled_fit_raise_doubts(tmp_path, no_figures):
+    model, events = event_fit()
+    checks = model.predictive_checks(events, n_replicates=39)
+    checks = checks.assign(tail_probability=0.5, lower=10, upper=90, window_share=0.25)
+    model.predictive_checks, model.converged_ = lambda *_, **__: checks, False
+    page = read_report(model, events, tmp_path)
+    trust = page.select(".lead:not(.good)")[2].text
+    assert "vary too widely" in trust and "before it had settled" in trust
+    assert "from 10 to 90 events" in page.text and "first 25.0% of" in page.text
+
+
+def test_waves_with_a_unit_are_named_by_lengths_of_time(tmp_path, no_figures):
+    log = chatter(200, time_unit="1h", start=0, end=120)
+    panel = log.to_snapshots("1D")
+    page = read_report(dn.LatentSpaceVAR(**QUICK).fit(panel), panel, tmp_path)
+    assert "6 nodes, over 4 days," in page.text and "next wave, 1 day on" in page.text
+    assert "Wave 3 of 5 (2 days after the first)" in page.select_one("#data").text
+
+
 def test_two_threads_write_the_same_report_and_leave_matplotlib_alone(tmp_path):
     fit, paths = event_fit(), [tmp_path / "a.html", tmp_path / "b.html"]
     with mpl.rc_context({"font.size": 31}), ThreadPoolExecutor(2) as pool:
