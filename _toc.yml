@@ -114,6 +114,7 @@ parts:
           - file: nbs/hawkes/fit/covariates
           - file: nbs/hawkes/fit/steady
           - file: nbs/hawkes/fit/weights
+          - file: nbs/hawkes/fit/popularities
           - file: nbs/hawkes/fit/presence
           - file: nbs/hawkes/fit/effects
           - file: nbs/hawkes/fit/selection

@@ -21,27 +21,27 @@ from ..core.compile import Floats
 from ..core.errors import DataWarning
 from ..core.limits import within_memory
 from ..core.parallel import Progress, one_blas_thread, progress_bar
-from ..data.events import Events, widened
-from ..data.risk_set import RiskSet
+from ..data.events import Events
 from .fit.consensus import hierarchy_table
 from .fit.procedure import run_plan, run_published
-from .fit.recording import silences, unrounded, with_gaps
+from .fit.recording import silences, with_gaps
 from dynnet.hawkes.fitted import (
     count_cells,
-    joined,
-    node_codes,
+    held_out_score,
+    matched,
+    pair_codes,
     pair_ids,
-    recoded,
+    queries,
+    spread,
     surprises,
-    with_newcomers,
 )
 from .model.intensity import pair_intensity, partner_probabilities
 from .model.likelihood import log_likelihood
 from .model.pairs import group_by_pair
-from .model.parameters import HawkesParameters, Seed
+from .model.parameters import Seed
 from .model.simulation import simulate
 from .model.terms import Traffic
-from .options import make_plan, require_events
+from .options import make_plan
 from .record import Record, State
 from .request import known_names
 from .results.comparison import LabelComparison, compare_labels
@@ -62,6 +62,8 @@ from dynnet.hawkes.results.prediction import (
 from .results.predictive_checks import predictive_checks
 from .results.residuals import check_level, rescaled_residuals
 from .results.uncertainty import kernel_intervals
+
+_AT_LIMIT = "stopped at the iteration limit"
 
 # %% ../../nbs/hawkes/estimator.ipynb #2e2b51c3
 class CommunityHawkes(BaseEstimator):  # type: ignore[misc]
@@ -204,8 +206,8 @@ class CommunityHawkes(BaseEstimator):  # type: ignore[misc]
         for name in [x for x in vars(self) if x.endswith("_") and x[0] != "_"]:
             delattr(self, name)
         problem, plan = make_plan(self.get_params(), events)
-        silent: Floats = np.zeros((0, 2))
-        if not plan.n_timescales and len(silent := silences(problem.pairs)):
+        silent = np.zeros((0, 2)) if plan.n_timescales else silences(problem.pairs)
+        if len(silent):
             events = with_gaps(events, silent)
             problem = replace(problem, pairs=group_by_pair(events, self.n_jobs))
         for sentence in describe_silences(silent, events.clock):
@@ -213,50 +215,42 @@ class CommunityHawkes(BaseEstimator):  # type: ignore[misc]
         with progress_bar(None, "Fitting communities", self.progress) as bar:
             run = run_published if plan.published else run_plan
             fit, found = run(events, problem, plan, bar.update)
-        self._publish(replace(Record.of(events, fit, found, silent), tick=plan.tick))
+        self._publish(Record.of(events, fit, found, silent, plan.tick))
         if not fit.converged:
-            message = (
+            advice = (
                 f"The fit {self.stop_reason_}. Try fewer communities or timescales."
             )
-            warnings.warn(message, ConvergenceWarning, stacklevel=4)
+            warnings.warn(advice, ConvergenceWarning, stacklevel=4)
         return self
 
     def log_likelihood(self, events: Events) -> float:
         """Return :eq:`eq-likelihood` over the events' window, with no earlier past."""
-        return log_likelihood(*self._match(events), self.n_jobs)
+        return log_likelihood(*matched(self._fitted(), events), self.n_jobs)
 
     def score(self, events: Events, history: Events | None = None) -> float:
         """Return the log-likelihood per event of later events, :eq:`eq-fitted-score`.
 
         `history` holds the earlier events, which still excite but are not scored.
         """
-        test, model = self._match(events)
-        if not len(test):
-            raise ValueError("There are no events to score. Use log_likelihood.")
-        if history is None:
-            return log_likelihood(test, model, self.n_jobs) / len(test)
-        past, test, model = self._match_both(history, events)
-        whole, before = (
-            log_likelihood(x, model, self.n_jobs) for x in (joined(past, test), past)
-        )
-        return (whole - before) / len(test)
+        return held_out_score(self._fitted(), history, events, self.n_jobs)
 
     def residuals(self, events: Events, rng: Seed = 0) -> Floats:
         """Return a residual for each event; under the model they are Exponential(1).
 
         The events are taken to have no earlier past, so pass a stream from its start.
         """
-        return rescaled_residuals(*self._spread(events, rng), rng)
+        return rescaled_residuals(*spread(self._fitted(), events, rng), rng)
 
     def predictive_checks(
         self, events: Events, n_replicates: int = 100, rng: Seed = 0
     ) -> pd.DataFrame:
         """Compare degrees, reciprocity and burstiness with simulations of the model."""
-        return predictive_checks(*self._spread(events), n_replicates, rng, self.n_jobs)
+        events, model = spread(self._fitted(), events)
+        return predictive_checks(events, model, n_replicates, rng, self.n_jobs)
 
     def intervals(self, events: Events, level: float = 0.9) -> pd.DataFrame:
         """Return intervals for branching ratios and decays, given the training data."""
-        return kernel_intervals(*self._spread(events), level)
+        return kernel_intervals(*spread(self._fitted(), events), level)
 
     def compare(self, other: Any) -> LabelComparison:
         """Compare with another fit, or with labels by id or in the nodes' order.
@@ -290,7 +284,7 @@ class CommunityHawkes(BaseEstimator):  # type: ignore[misc]
         given = [x for x in (sources, source, targets, target, times) if x is not None]
         if len(given) != 3 or times is None or (sources is None) == (source is None):
             raise TypeError("intensity needs the sources, the targets and the times.")
-        return pair_intensity(*self._queries(events, *given))
+        return pair_intensity(*queries(self._fitted(), events, *given))
 
     def partner_proba(
         self, events: Events, sources: Any, targets: Any, times: Any
@@ -299,8 +293,8 @@ class CommunityHawkes(BaseEstimator):  # type: ignore[misc]
 
         The arguments are as for `intensity`. A pair that cannot occur gets 0.
         """
-        queries = self._queries(events, sources, targets, times)
-        return partner_probabilities(*queries, self.n_jobs)
+        asked = queries(self._fitted(), events, sources, targets, times)
+        return partner_probabilities(*asked, self.n_jobs)
 
     def predict_counts(
         self, events: Events, horizon: Any, by: Any = None, level: float = 0.9
@@ -321,16 +315,15 @@ class CommunityHawkes(BaseEstimator):  # type: ignore[misc]
         level : float
             The chance that a count lies between lower and upper.
         """
-        events, model = self._spread(events)
+        events, model = spread(self._fitted(), events)
         check_level(level)
         span = self.clock_.to_duration(horizon)
         if not span > 0:
             raise ValueError(f"The horizon must be positive, not {horizon!r}.")
         coming = events.replace(start=events.end, end=events.end + span)
         cells, index = count_cells(coming, model.labels, by)
-        return count_table(events, model, span, cells, len(index), level).set_axis(
-            index
-        )
+        table = count_table(events, model, span, cells, len(index), level)
+        return table.set_axis(index)
 
     def surprise(
         self, events: Events, history: Events, by: Any = "node"
@@ -351,8 +344,7 @@ class CommunityHawkes(BaseEstimator):  # type: ignore[misc]
             q_value, which allows for the number of rows. Raise an alarm where the
             q_value is below the share of false alarms that you accept.
         """
-        past, test, model = self._match_both(history, events)
-        return surprises(past, test, model, by, self._record.tick)
+        return surprises(self._fitted(), history, events, by)
 
     def predict_proba(
         self,
@@ -378,27 +370,21 @@ class CommunityHawkes(BaseEstimator):  # type: ignore[misc]
         top : int, optional
             Give a long table of this many likeliest pairs.
         """
-        events, model = self._spread(events)
+        events, model = spread(self._fitted(), events)
         if horizon is None:
             raise ValueError('Give the length of the forecast, as in horizon="7D".')
         if pairs is not None and top is not None:
             raise ValueError("Give pairs or top, not both.")
-        begin = (
-            np.nextafter(events.end, np.inf)
-            if at is None
-            else self.clock_.to_number(at)
-        )
+        now = np.nextafter(events.end, np.inf)
+        begin = now if at is None else self.clock_.to_number(at)
         query = events, model, begin, self.clock_.to_duration(horizon)
-        nodes = events.nodes
         if top is not None:
             i, j, chance = top_pairs(*query, top, self.n_jobs)
         elif pairs is not None:
-            sources, targets = pair_ids(pairs)
-            i = node_codes(events, sources, "source")
-            j = node_codes(events, targets, "target")
+            i, j = pair_codes(events, *pair_ids(pairs))
             chance = event_probabilities(*query, i, j, self.n_jobs)
         else:
-            axes = nodes.rename("source"), nodes.rename("target")
+            axes = events.nodes.rename("source"), events.nodes.rename("target")
             table = probability_matrix(*query, self.n_jobs)
             return pd.DataFrame(table, *axes, copy=False)
         ids = events.risk_set.ids
@@ -408,42 +394,34 @@ class CommunityHawkes(BaseEstimator):  # type: ignore[misc]
         self, duration: Any, rng: Seed = 0, history: Events | None = None
     ) -> Events:
         """Draw new events from time zero of the clock, or from the end of a history."""
-        past, model = (
-            (None, self._fitted()) if history is None else self._spread(history)
+        record = self._fitted()
+        model, nodes = record.parameters, record.nodes
+        if history is not None:
+            history, model = spread(record, history)
+            nodes = history.nodes
+        span, same = (
+            record.clock.to_duration(duration),
+            {"nodes": nodes, "clock": record.clock},
         )
-        return simulate(
-            model,
-            self.clock_.to_duration(duration),
-            rng,
-            history=past,
-            nodes=self.nodes_ if past is None else past.nodes,
-            clock=self.clock_,
-            n_jobs=self.n_jobs,
-        )
+        return simulate(model, span, rng, history=history, n_jobs=self.n_jobs, **same)
 
     def _publish(self, record: Record) -> None:
         model, nodes, clock = record.parameters, record.nodes, record.clock
         self._record, index = record, nodes.rename("node")
-        self._risk_set = RiskSet(nodes, model.directed, model.is_target)
         self.parameters_, self.nodes_, self.clock_ = model, nodes, clock
         self.n_communities_ = model.n_communities
         self.n_timescales_ = model.n_timescales
         columns = pd.RangeIndex(model.n_communities, name="community")
-        levels = model.labels[:, None] if record.hierarchy is None else record.hierarchy
-        self.hierarchy_ = hierarchy_table(levels.astype(int), index)
+        self.hierarchy_ = hierarchy_table(record.levels, index)
         self.stability_ = record.stability
-        labels = np.where(levels[:, 0] < 0, -1, model.labels).astype(int)
+        labels = np.where(record.levels[:, 0] < 0, -1, model.labels).astype(int)
         self.labels_ = pd.Series(labels, index, name="community")
         self.membership_ = pd.DataFrame(record.membership, index, columns)
-        tables = [
-            pd.DataFrame(x, index, columns, copy=True)
-            for x in (model.sending, model.receiving)
-        ]
-        self.popularity_ = tables[0]
-        if model.directed:
-            self.popularity_ = pd.concat(
-                tables, axis=1, keys=["out", "in"], names=["role"]
-            )
+        out = pd.DataFrame(model.sending, index, columns, copy=True)
+        both = {"out": out, "in": pd.DataFrame(model.receiving, index, columns)}
+        self.popularity_ = (
+            pd.concat(both, axis=1, names=["role"]).copy() if model.directed else out
+        )
         self.branching_ratio_ = model.branching.sum(axis=2)
         self.reciprocal_ratio_ = model.reciprocal.sum(axis=2)
         self.decay_, self.pace_ = model.decay.copy(), model.pace
@@ -458,62 +436,47 @@ class CommunityHawkes(BaseEstimator):  # type: ignore[misc]
         self.silences_ = pd.DataFrame({"start": begin, "end": end})
         self.criteria_, self.n_iter_ = record.criteria, record.iterations
         self.converged_ = record.converged
-        self.stop_reason_ = (
-            "converged" if record.converged else "stopped at the iteration limit"
-        )
+        self.stop_reason_ = "converged" if record.converged else _AT_LIMIT
 
     def summary(self) -> pd.DataFrame:
         """Return a row for each community; see `community_table` for the columns."""
-        model, membership = self._placed()
-        table = community_table(model, membership, self._record.block_events)
+        record = self._fitted()
+        table = community_table(*record.placed(), record.block_events)
         if not self.move_labels:
             table.insert(0, "name", known_names(self.init, self.labels_))
         return table.assign(mean_delay=as_durations(table["mean_delay"], self.clock_))
 
-    def _placed(self) -> tuple[HawkesParameters, Floats]:
-        """Return the parameters and the membership of the nodes that have a label."""
-        model, placed = self._fitted(), self.labels_.to_numpy() >= 0
-        rows = {
-            x: getattr(model, x)[placed] for x in ("labels", "sending", "receiving")
-        }
-        return replace(model, **rows), self.membership_.to_numpy()[placed]
-
     def describe(self) -> str:
         """Return the findings in a few plain sentences."""
-        model, record = self._placed()[0], self._record
-        findings = describe_model(
-            model, record.block_events, record.effects, self.clock_
-        )
-        silent = describe_silences(record.silences, self.clock_)
+        record = self._fitted()
+        model, clock = record.placed()[0], record.clock
+        findings = describe_model(model, record.block_events, record.effects, clock)
+        silent = describe_silences(record.silences, clock)
         return "\n".join([findings, *silent, f"The fit {self.stop_reason_}."])
 
     def __str__(self) -> str:
-        return repr(self) + (
-            f"\n{self.describe()}" if hasattr(self, "parameters_") else ""
-        )
+        findings = [self.describe()] if hasattr(self, "parameters_") else []
+        return "\n".join([repr(self), *findings])
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
         return {"text/plain": str(self), "text/html": self._repr_html_()}
 
     def _repr_html_(self) -> str:
-        table = (
-            self.summary().round(3).to_html(max_rows=20)
-            if hasattr(self, "parameters_")
-            else ""
-        )
-        return f"<pre>{html.escape(str(self))}</pre>{table}"
+        text = f"<pre>{html.escape(str(self))}</pre>"
+        if hasattr(self, "parameters_"):
+            text += self.summary().round(3).to_html(max_rows=20)
+        return text
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the fitted model to one file, which `dynnet.load` reads."""
         write_archive(path, "CommunityHawkes", *self._state())
 
     def _state(self) -> State:
-        self._fitted()
+        meta, arrays = self._fitted().state()
         options = self.get_params(deep=False)
         options["init"] = getattr(self.init, "labels_", self.init)
         if not isinstance(options["rng"], int | np.integer):
             options["rng"] = None
-        meta, arrays = self._record.state()
         return {"options": options, **meta}, arrays
 
     @classmethod
@@ -522,45 +485,9 @@ class CommunityHawkes(BaseEstimator):  # type: ignore[misc]
         estimator._publish(Record.from_state(meta, arrays))
         return estimator
 
-    def _fitted(self) -> HawkesParameters:
+    def _fitted(self) -> Record:
         if not hasattr(self, "parameters_"):
             raise NotFittedError(
                 "This CommunityHawkes is not fitted yet. Call fit first."
             )
-        return self.parameters_
-
-    def _match(
-        self, events: Events, known: RiskSet | None = None
-    ) -> tuple[Events, HawkesParameters]:
-        """Return the events on the model's numbers and clock, and a model for them."""
-        model = self._fitted()
-        require_events(events)
-        if events.directed != model.directed:
-            kinds = ("undirected", "directed")[:: 1 if model.directed else -1]
-            raise ValueError("These events are {}, but the model is {}.".format(*kinds))
-        record = self._record
-        events = recoded(events, known or self._risk_set, record.clock, record.silences)
-        return events, with_newcomers(model, record.newcomer, events)
-
-    def _spread(self, events: Events, rng: Seed = 0) -> tuple[Events, HawkesParameters]:
-        """Return `_match`, with rounded times spread over their ticks as in the fit."""
-        events, model = self._match(events)
-        return unrounded(events, self._record.tick, rng), model
-
-    def _match_both(
-        self, history: Events, events: Events
-    ) -> tuple[Events, Events, HawkesParameters]:
-        require_events(history, "history")
-        everyone = widened(self._match(events)[0].risk_set, history)
-        past, model = self._match(history, everyone)
-        return past, self._match(events, everyone)[0], model
-
-    def _queries(
-        self, events: Events, sources: Any, targets: Any, times: Any
-    ) -> tuple[Events, HawkesParameters, Any, Any, Any]:
-        events, model = self._match(events)
-        i, j = (
-            node_codes(events, sources, "source"),
-            node_codes(events, targets, "target"),
-        )
-        return events, model, i, j, self.clock_.to_number(times)
+        return self._record

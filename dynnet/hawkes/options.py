@@ -106,16 +106,15 @@ def _check_published(options: Mapping[str, Any], events: Events) -> None:
             f"not {extra}. Use {option('method', 'exact')}."
         )
 
-# %% ../../nbs/hawkes/options.ipynb #0d2a83c9
-def _effects(options: Mapping[str, Any], choices: Mapping[str, Any]) -> Wanted | None:
-    names, scales = options["effects"], choices["n_timescales"]
-    cycled = choices["cycle"] and choices["pace"] is False
+# %% ../../nbs/hawkes/options.ipynb #b23c5095
+def _effects(options: Mapping[str, Any], plan: Plan) -> Wanted | None:
+    names, scales = options["effects"], plan.n_timescales
     rivals = {
-        option("method", "published"): choices["published"],
+        option("method", "published"): plan.published,
         option("baseline", "additive"): options["baseline"] == "additive",
-        option("spillover", True): choices["spillover"],
-        option("trend", True): choices["trend"],
-        f"{option('cycle')} without a pace": cycled,
+        option("spillover", True): plan.spillover,
+        option("trend", True): plan.trend,
+        f"{option('cycle')} without a pace": plan.cycle and plan.pace is False,
     }
     if isinstance(names, str) and names == "auto":
         steady = False in (options["spillover"], options["trend"])
@@ -134,32 +133,31 @@ def _effects(options: Mapping[str, Any], choices: Mapping[str, Any]) -> Wanted |
     covariates = any(name.startswith(LIKENESSES) for name in names)
     return Wanted(names, names, bool(scales), covariates) if names else None
 
-
-def _time_choices(options: Mapping[str, Any], events: Events) -> dict[str, Any]:
+# %% ../../nbs/hawkes/options.ipynb #898d7bab
+def _timing(options: Mapping[str, Any], events: Events) -> Plan:
     scales = None if options["n_timescales"] == "auto" else int(options["n_timescales"])
     refuse_above(scales or 1, MAX_TIMESCALES, "timescales")
     if published := options["method"] == "published":
         _check_published(options, events)
         scales = 1
-    pace = (False if scales else None) if options["pace"] == "auto" else options["pace"]
-    choices: dict[str, Any] = {
-        "n_timescales": scales,
-        "published": published,
-        "pace": pace if pace is None else bool(pace),
-        "cycle": _cycle(options["cycle"], events),
-    }
-    for name in "spillover", "trend":
-        choices[name] = options[name] != "auto" and bool(options[name])
-    if choices["trend"] and choices["cycle"] and not choices["pace"]:
+    names = "pace", "spillover", "trend"
+    pace, spillover, trend = (options[x] != "auto" and bool(options[x]) for x in names)
+    cycle = _cycle(options["cycle"], events)
+    if trend and cycle and not pace:
         raise ValueError(
             f"A baseline cannot have a cycle and a trend. Add {option('pace', True)}."
         )
-    tick = choices["tick"] = 0.0 if published else resolution(group_by_pair(events))
-    if events.clock.unit:
-        day = choices["day"] = _flat(events.clock.to_duration("1D"), events)
-        if tick > day.period / 24:  # a bin is one tick, and must begin with it
-            choices["day"] = replace(day, phase=events.time.min())
-    return choices | {"effects": _effects(options, choices)}
+    tick = 0.0 if published else resolution(group_by_pair(events))
+    day = _flat(events.clock.to_duration("1D"), events) if events.clock.unit else None
+    if day and tick > day.period / 24:  # a bin is one tick, and must begin with it
+        day = replace(day, phase=events.time.min())
+    plan = Plan(
+        n_timescales=scales, published=published, spillover=spillover, trend=trend
+    )
+    is_open = options["pace"] == "auto" and not scales
+    return replace(
+        plan, cycle=cycle, pace=None if is_open else pace, day=day, tick=tick
+    )
 
 # %% ../../nbs/hawkes/options.ipynb #5d0148cd
 def make_plan(options: Mapping[str, Any], events: Events) -> tuple[Problem, Plan]:
@@ -186,9 +184,10 @@ def make_plan(options: Mapping[str, Any], events: Events) -> tuple[Problem, Plan
     pairs = group_by_pair(events, jobs)
     if pairs.n_jobs != jobs:  # they were grouped for an earlier call
         pairs = replace(pairs, n_jobs=jobs)
-    timing = _time_choices(options, events)
+    plan = _timing(options, events)
+    plan = replace(plan, effects=_effects(options, plan))
     problem = Problem(pairs, options["baseline"], bool(options["reciprocity"]), jobs)
     request = make_request(options, events, pairs)
     if problem.baseline == "additive" and request.sizes and 1 not in request.sizes:
         warnings.warn("The additive model has no communities, so K is 1.", stacklevel=3)
-    return problem, Plan(request, **timing)
+    return problem, replace(plan, request=request)

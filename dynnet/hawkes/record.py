@@ -3,8 +3,9 @@
 # %% auto #0
 __all__ = ['State', 'Record']
 
-# %% ../../nbs/hawkes/record.ipynb #725988df
-from dataclasses import dataclass, field, fields
+# %% ../../nbs/hawkes/record.ipynb #b2fcc06d
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -13,11 +14,12 @@ import pandas as pd
 from ..core.compile import Floats, Ints
 from ..data.clock import Clock
 from ..data.events import Events
+from ..data.risk_set import RiskSet
+from .fit.baselines import BaselineStrengths, Tally, shrunk_popularity
 from .fit.candidates import term_from_state, term_state
 from .fit.communities import Communities
 from .fit.m_step import Fit
 from .fit.procedure import final_model
-from .fitted import newcomer_popularity
 from .model.exposure import Cycle, Trend
 from .model.history import History
 from .model.pairs import Pairs, node_counts
@@ -27,7 +29,20 @@ from .results.shares import effects_table, expected_events
 State = tuple[dict[str, Any], dict[str, Any]]
 _FACTORS = {"cycle": Cycle, "pace": Cycle, "trend": Trend}
 
-# %% ../../nbs/hawkes/record.ipynb #60a844bc
+# %% ../../nbs/hawkes/record.ipynb #f1b244c9
+def _newcomer_popularity(fit: Fit) -> Floats:
+    """Return the popularities of one more node with no events: (sides, roles, K)."""
+    model = fit.model
+    if model.additive:
+        return np.array([[model.sending.min(axis=0), model.receiving.min(axis=0)]])
+    counts = np.pad(fit.tally.counts, [(0, 1), (0, 0), (0, 0)])
+    strengths = BaselineStrengths.estimate(fit.tally, fit.problem.baseline)
+    tallies = (Tally(counts, np.append(model.labels, home)) for home in model.homes)
+    return np.array(
+        [shrunk_popularity(x, strengths, fit.exposure)[:, -1] for x in tallies]
+    )
+
+
 def _block_events(pairs: Pairs, model: HawkesParameters) -> Ints:
     labels, size = model.labels, model.n_communities
     counts: Any = pairs.counts[:, None]
@@ -37,11 +52,10 @@ def _block_events(pairs: Pairs, model: HawkesParameters) -> Ints:
     sent = node_counts(pairs, counts, labels, size, pairs.n_jobs)[:, 0]
     blocks = community_totals(labels, sent).astype(int)
     # Without direction, both ends have sent each event.
-    return (
-        blocks if pairs.directed else np.triu(blocks) // (1 + np.eye(size, dtype=int))
-    )
+    once = np.triu(blocks) // (1 + np.eye(size, dtype=int))
+    return blocks if pairs.directed else once
 
-
+# %% ../../nbs/hawkes/record.ipynb #117d47c2
 def _by_mechanism(fit: Fit) -> dict[str, float]:
     if fit.model.effects:
         return expected_events(History(fit.problem.pairs, fit.model))
@@ -65,7 +79,13 @@ def _implied_effects(model: HawkesParameters, blocks: Ints) -> pd.DataFrame:
     counts["baseline"] = max(blocks.sum() - sum(counts.values()), 0)
     return effects_table(model, counts, blocks, None)
 
-# %% ../../nbs/hawkes/record.ipynb #011f9f96
+# %% ../../nbs/hawkes/record.ipynb #44af2fe8
+def _arrays_of(values: dict[str, Any]) -> dict[str, Any]:
+    """Take the arrays out of these values."""
+    names = [name for name, x in values.items() if isinstance(x, np.ndarray)]
+    return {name: values.pop(name) for name in names}
+
+
 @dataclass(frozen=True, eq=False)
 class Record:
     """What a fit has learnt. Times and delays are numbers on `clock`."""
@@ -86,13 +106,15 @@ class Record:
     tick: float = 0.0
 
     @classmethod
-    def of(cls, events: Events, fit: Fit, found: Communities, silences: Floats) -> Self:
+    def of(
+        cls, events: Events, fit: Fit, found: Communities, silences: Floats, tick: float
+    ) -> Self:
         """Gather the results of a fit to these events."""
         pairs, blocks = fit.problem.pairs, _block_events(fit.problem.pairs, fit.model)
         return cls(
             parameters=final_model(fit),
             membership=found.membership,
-            newcomer=newcomer_popularity(fit),
+            newcomer=_newcomer_popularity(fit),
             block_events=blocks,
             nodes=events.nodes,
             clock=events.clock,
@@ -103,20 +125,35 @@ class Record:
             hierarchy=found.hierarchy.astype(np.int16),
             stability=found.stability,
             silences=silences,
+            tick=tick,
         )
+
+    @cached_property
+    def risk_set(self) -> RiskSet:
+        """The nodes by their ids, and the pairs that can occur."""
+        return replace(self.parameters.risk_set, nodes=self.nodes)
+
+    @property
+    def levels(self) -> Ints:
+        """The hierarchy, or else the labels as its one level."""
+        labels = self.parameters.labels[:, None]
+        return (labels if self.hierarchy is None else self.hierarchy).astype(int)
+
+    def placed(self) -> tuple[HawkesParameters, Floats]:
+        """Return the parameters and the membership of the nodes that have a label."""
+        model, placed = self.parameters, self.levels[:, 0] >= 0
+        rows = {
+            x: getattr(model, x)[placed] for x in ("labels", "sending", "receiving")
+        }
+        return replace(model, **rows), self.membership[placed]
 
     def state(self) -> State:
         """Return the values and the arrays to save."""
-        own, model = (
-            {x.name: getattr(whole, x.name) for x in fields(whole)}
-            for whole in (self, self.parameters)
-        )
-        arrays = {
-            name: values.pop(name)
-            for values in (own, model)
-            for name in list(values)
-            if isinstance(values[name], np.ndarray)
+        own = {x.name: getattr(self, x.name) for x in fields(self)}
+        model = {
+            x.name: getattr(self.parameters, x.name) for x in fields(self.parameters)
         }
+        arrays = _arrays_of(own) | _arrays_of(model)
         model |= {name: model[name] and vars(model[name]) for name in _FACTORS}
         model["effects"] = [term_state(term) for term in model["effects"]]
         return own | {"parameters": model, "clock": self.clock.state()}, arrays

@@ -45,7 +45,7 @@ def _by_side(labels: Ints, is_target: Any) -> Ints:
             labels[side] = labels.max() + 1
     return labels
 
-
+# %% ../../nbs/hawkes/request.ipynb #8c1bf329
 def _by_node(init: Any, nodes: pd.Index) -> tuple[pd.Series, Ints]:
     """Return the labels as given, and each node's row among them or -1."""
     if isinstance(init, Mapping | pd.Series):
@@ -90,23 +90,24 @@ def _given_labels(init: Any, events: Events, pairs: Pairs) -> Ints:
         )
     return labels if events.is_target is None else _by_side(labels, events.is_target)
 
-# %% ../../nbs/hawkes/request.ipynb #7a6a6de9
+# %% ../../nbs/hawkes/request.ipynb #8cc5efb6
+def _checked_size(size: Any) -> int:
+    check_option("n_communities", size, Whole())
+    refuse_above(size, MAX_COMMUNITIES, "communities")
+    return int(size)
+
+
 def _sizes(wanted: Any, start: str | Ints, pairs: Pairs) -> Sequence[int] | None:
-    sizes = None
+    sizes: list[int] | None = None
     if isinstance(wanted, str) or not isinstance(wanted, Iterable):
         check_option("n_communities", wanted, "auto", Whole())
-        wanted = None if isinstance(wanted, str) else [wanted]
-    if wanted is not None:
-        sizes = []
-        for size in wanted:
-            check_option("n_communities", size, Whole())
-            refuse_above(size, MAX_COMMUNITIES, "communities")
-            sizes.append(int(size))
-        sizes = sorted(set(sizes))
+        wanted = wanted if isinstance(wanted, str) else [wanted]
+    if not isinstance(wanted, str):
+        sizes = sorted({_checked_size(size) for size in wanted})
     if sizes == []:
         raise ValueError("n_communities lists no candidates.")
     if not isinstance(start, str):
-        refuse_above(size := int(start.max()) + 1, MAX_COMMUNITIES, "communities")
+        size = _checked_size(start.max() + 1)
         if sizes not in (None, [size]):
             asked = option("n_communities", sizes if len(sizes) > 1 else sizes[0])
             raise ValueError(f"init has {size} communities, but {asked}.")

@@ -21,15 +21,11 @@ from dynnet.hawkes.fit.communities import (
     compare_sizes,
     find_communities,
 )
-from dynnet.hawkes.fit.effects import (
-    Wanted,
-    choose_mechanisms,
-    fit_effects,
-    without_kernels,
-)
+from .effects import Wanted, choose_mechanisms, fit_effects
 from .em import FINE, ROUGH, converge, first_fit, first_guess, refit
 from .m_step import Fit, Problem, Strengths, exact_m_step
 from .period_search import rhythms
+from .popularities import without_kernels
 from .recording import unrounded
 from .selection import Row, criteria
 from .spectral import spectral_embedding
@@ -218,9 +214,11 @@ def run_plan(
     done()
 
     def row_of(fit: Fit) -> Row:
-        if not (plan.tick or fit.model.effects):
-            return criteria(fit)
-        return criteria(fit, log_likelihood(events, final_model(fit), problem.n_jobs))
+        if plan.tick:  # the likelihood is that of the times as they were recorded
+            return criteria(
+                fit, log_likelihood(events, final_model(fit), problem.n_jobs)
+            )
+        return criteria(fit)
 
     if guide.model.additive:
         found = Communities.certain(guide.model.labels, active_nodes(recorded))

@@ -10,6 +10,8 @@ import numpy as np
 
 from .evidence import count_free_levels, integrated_likelihood
 from .m_step import Fit
+from ..model.history import History
+from ..model.terms import terms_log_likelihood
 
 CRITERIA: tuple[str, ...] = ("auto", "icl", "hq", "aic", "bic")
 Row = dict[str, float]
@@ -46,7 +48,7 @@ def count_parameters(fit: Fit) -> int:
 def criteria(fit: Fit, value: float | None = None) -> Row:
     """Return the log-likelihood, p and :eq:`eq-selection-criteria`; smaller is better.
 
-    `value` is the log-likelihood, where it is not that of the fit's E-step.
+    `value` is the log-likelihood, where it is not that of the fit's own events.
 
     Examples
     --------
@@ -56,7 +58,12 @@ def criteria(fit: Fit, value: float | None = None) -> Row:
     170
     """
     if value is None:
-        value = fit.found.log_likelihood + fit.problem.pacing.log_speed
+        value, problem = fit.found.log_likelihood, fit.problem
+        if fit.model.effects:
+            value = terms_log_likelihood(
+                History(problem.pairs, fit.model), problem.n_jobs
+            )
+        value += problem.pacing.log_speed
     count = count_parameters(fit)
     log_events = np.log(max(len(fit.problem.pairs.time), 3))
     prices = {"hq": 2 * np.log(log_events), "aic": 2, "bic": log_events}

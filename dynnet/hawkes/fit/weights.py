@@ -138,7 +138,9 @@ class Design:
     def among(self, terms: list[Term]) -> Bools:
         """Tell which candidates are among these, and can explain any event."""
         numbers = [self._numbers[term] for term in terms]
-        return np.isin(range(len(self.terms)), numbers) & (self.integral > 0)
+        return np.asarray(
+            np.isin(range(len(self.terms)), numbers) & (self.integral > 0)
+        )
 
     def mechanisms(self, counts: Floats) -> set[str]:
         """Return the mechanisms of the candidates that expect any events."""
@@ -169,7 +171,8 @@ def _with_same_integral(rate: Any) -> Rate:
     one_child = np.all(rate.ratio == 1) and not np.ptp(rate.decay)
     if one_child and rate.ledger in ("sent", "received"):
         return Traffic(float(np.max(rate.decay)), Popular())
-    return replace(rate, who=Popular()) if rate.who else rate
+    plain: Rate = replace(rate, who=Popular()) if rate.who else rate
+    return plain
 
 
 def _most_children(rate: Rate) -> tuple[float, float]:
@@ -193,7 +196,7 @@ def _gains(design: Design, thin: Design, inverse: Floats) -> Floats:
     def sums(part: slice) -> Floats:
         both = np.s_[:, ends * part.start : ends * part.stop]
         weighted = design.by_choice[both] * weight[part].repeat(ends)
-        return design.by_rate[both] @ weighted.T
+        return np.asarray(design.by_rate[both] @ weighted.T)
 
     root = np.sqrt(thin.emphasis) * inverse[:: _step_of(design)]
     squares = thin.by_rate**2 @ ((thin.by_choice * root.repeat(ends)) ** 2).T

@@ -160,7 +160,7 @@ class _Rules(NamedTuple):
     kept: Bools  # (ledgers, 2): whether the nodes' lists and the network's are read
     edges: Floats  # where the gaps begin and end, and then infinity
 
-
+# %% ../../../nbs/hawkes/model/futures.ipynb #b363e142
 def _distinct(by_block: Floats) -> tuple[Ints, Floats]:
     """Return each block's kind, and each kind's values; most blocks are alike."""
     values = by_block.reshape(-1, *by_block.shape[2:])
@@ -207,7 +207,7 @@ def _rules_of(history: History, terms: list[Term]) -> tuple[_Rules, _Tables]:
     )
     return rules, _tables_of(fixed, model)
 
-
+# %% ../../../nbs/hawkes/model/futures.ipynb #08eb261b
 @borrowing
 def _choose(
     state: Any, rows: Floats, draw: tuple[int, int], actor: int, now: float, rng: Any
@@ -236,7 +236,7 @@ def _choose(
                 break
     return _from_table(tables, 0, actor, rng) if node in (-1, actor) else node
 
-
+# %% ../../../nbs/hawkes/model/futures.ipynb #f617a4f9
 @kernel
 def _as_rows(events: Any) -> Floats:
     table = np.empty((len(events), 4))

@@ -7,7 +7,7 @@ __all__ = ['LEDGERS', 'ModelClock', 'Ledger', 'interleave', 'History', 'faded_co
 import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -260,7 +260,18 @@ def faded_counts(
     _count((key[first:], time[first:], weight), queries, decay, room)
     return room[0]
 
-# %% ../../../nbs/hawkes/model/history.ipynb #935852d1
+# %% ../../../nbs/hawkes/model/history.ipynb #383ee9b2
+@borrowing
+def _renumber(slot: Ints, time: Floats, number: Ints, out: tuple[Ints, Floats]) -> int:
+    """List the entries whose slots have a number, and return how many they are."""
+    (keys, times), size = out, 0
+    for entry in range(len(slot)):
+        key = number[np.uint32(slot[entry])]
+        keys[np.uint64(size)], times[np.uint64(size)] = key, time[entry]
+        size += key >= 0
+    return size
+
+
 @kernel
 def _find_slots(
     starts: Ints, partners: Ints, numbers: Ints, actor: Ints, chosen: Ints
@@ -329,17 +340,12 @@ class Queries:
 
         By pair, `decay` may be an array with a value for each slot.
         """
-        if of != "pair":
-            name = ledger, decay, of
-            return np.asarray(self.once(name, lambda: self._from_bookmark(*name)))
-        slots, entries, asked = self.once(ledger, lambda: self._on_pairs(ledger))
-        decay, sums = (
-            decay[slots] if np.ndim(decay) else decay,
-            np.zeros((len(slots), 2)),
-        )
-        return faded_counts((*entries, 1.0), (asked, self.time), decay, sums)
+        if np.ndim(decay):
+            return self._by_pair(ledger, decay[self._asked[0]])
+        make = self._by_pair if of == "pair" else partial(self._by_node, of)
+        return np.asarray(self.once((ledger, decay, of), lambda: make(ledger, decay)))
 
-    def _from_bookmark(self, ledger: str, decay: float, of: str) -> Floats:
+    def _by_node(self, of: str, ledger: str, decay: float) -> Floats:
         key, _, _, time = self.history.ledger(ledger)
         asked, size = self.chosen if of == "chosen" else self.actor, self.model.n_nodes
         if of == "all":
@@ -357,16 +363,27 @@ class Queries:
         self.history.bookmarks[name] = last, sums
         return counts
 
-    def _on_pairs(self, ledger: str) -> tuple[Ints, tuple[Ints, Floats], Ints]:
-        """Return the slots asked about; number the entries and the queries by them."""
+    def _by_pair(self, ledger: str, decay: Any) -> Floats:
+        key, time = self.once(ledger, lambda: self._on_asked_pairs(ledger))
+        slots, _, asked = self._asked
+        sums = np.zeros((len(slots), 2))
+        return faded_counts((key, time, 1.0), (asked, self.time), decay, sums)
+
+    def _on_asked_pairs(self, ledger: str) -> tuple[Ints, Floats]:
         _, _, slot, time = self.history.ledger(ledger)
-        is_asked = np.zeros(2 * len(self.history.pairs.first) + 1, bool)
-        is_asked[self.slot] = True
-        slots, number = np.flatnonzero(is_asked), np.empty(len(is_asked), np.int32)
+        slot = slot[: time.searchsorted(self.time.max(initial=0))]
+        keys, times = np.empty_like(slot), np.empty(len(slot))
+        size = _renumber(slot, time, self._asked[1], (keys, times))
+        return keys[:size], times[:size]
+
+    @cached_property
+    def _asked(self) -> tuple[Ints, Ints, Ints]:
+        """The slots asked about; the number among them of each slot, and each query."""
+        number = np.full(2 * len(self.history.pairs.first) + 1, -1, np.int32)
+        number[self.slot] = 0
+        slots = np.flatnonzero(number == 0)
         number[slots] = np.arange(len(slots))
-        earlier = slot[: time.searchsorted(self.time.max(initial=0))]
-        rows = np.flatnonzero(is_asked[earlier])
-        return slots, (number[slot[rows]], time[rows]), number[self.slot]
+        return slots, number, number[self.slot]
 
 # %% ../../../nbs/hawkes/model/history.ipynb #42b748dd
 def in_parts(

@@ -136,7 +136,7 @@ def describe_silences(silences: Floats, clock: Clock) -> Iterator[str]:
             "takes this silence for a gap in the record."
         )
 
-
+# %% ../../../nbs/hawkes/results/findings.ipynb #eed4e35a
 def describe_model(
     model: HawkesParameters, block_events: Ints, effects: pd.DataFrame, clock: Clock
 ) -> str:

@@ -65,7 +65,7 @@ def _worth(at: Queries, size: int) -> Floats:
     time, course = at.time[:: at.history.ends], at.model.course
     emphasis = np.ones(len(time)) if course is None else np.interp(time, *course[::2])
     used = min(size, SAMPLE) if at.model.effects else size
-    return emphasis * used * emphasis.mean() / (emphasis @ emphasis)
+    return np.asarray(emphasis * used * emphasis.mean() / (emphasis @ emphasis))
 
 # %% ../../../nbs/hawkes/results/shares.ipynb #ccfa0c8f
 def covariance(pairs: Pairs, model: HawkesParameters) -> Covariance:
@@ -127,7 +127,7 @@ def delay_quantile(terms: list[Term], block_events: Ints, share: float) -> float
         np.exp(brentq(beyond, *np.log([0.01 / decay.max(), 10 / decay.min()])))
     )
 
-
+# %% ../../../nbs/hawkes/results/shares.ipynb #af58e032
 def expected_events(history: History) -> dict[str, float]:
     """Return the number of events that each mechanism accounts for."""
     terms, counts = terms_of(history.model), dict[str, float]()
@@ -146,7 +146,7 @@ def _credit(found: Covariance, name: str) -> tuple[Floats, float]:
     moved, counts = found.popular * (1.0 * heir - own), np.diag(found.counts)
     return own + moved, float(moved @ counts / counts.sum())
 
-
+# %% ../../../nbs/hawkes/results/shares.ipynb #9e8ab9b2
 def effects_table(
     model: HawkesParameters,
     counts: Mapping[str, float],

@@ -25,7 +25,7 @@ def _tally(cells: list[Ints], futures: list[Any], size: int) -> tuple[Ints, Ints
     keys, counts = np.unique(keys[keys >= 0], return_counts=True)
     return keys // size, counts
 
-
+# %% ../../../nbs/hawkes/results/surprise.ipynb #3967d87f
 class _Circulars:
     """The past's batches: events of one source, at one time, that share a cell."""
 
@@ -47,7 +47,7 @@ class _Circulars:
             copies[batched] = stands_in * rng.choice(self.sizes, len(batched))
         return copies
 
-
+# %% ../../../nbs/hawkes/results/surprise.ipynb #126317d5
 def _score(count: Floats, total: Any, squares: Any, n: int, batch: float) -> Floats:
     """Return a count's nearer tail, given n others' sum and sum of squares."""
     from scipy.special import betainc
@@ -83,7 +83,7 @@ def _p_values(
     rank = np.where(as_far, as_far + 1, beyond.clip(0, 1))
     return np.asarray(np.minimum(2 * rank / (n + 1), 1))
 
-
+# %% ../../../nbs/hawkes/results/surprise.ipynb #0f4302ea
 def surprise_table(
     past: Events,
     test: Events,
