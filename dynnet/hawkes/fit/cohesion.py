@@ -120,7 +120,9 @@ def _scores(ties: Floats, labels: Ints) -> Floats:
     between = (max(total - inside, 0) + 1) / (total - by_chance + 1)
     cost = (within - between) * degree / total  # of each tie that a community has
     scores *= np.log(within / between)
-    scores += np.c_[cost, np.ones(len(cost))] @ np.array([-totals, np.log(sizes + 1)])
+    scores -= np.outer(cost, totals)
+    scores += np.log(sizes + 1)
+    # A node is no part of its own community's total, or of its size.
     scores[own] += cost * degree + np.log(sizes / (sizes + 1))[labels]
     best = scores.max(axis=1)
     loyal = np.lexsort((best - scores[own], labels))[sizes.cumsum() - sizes]

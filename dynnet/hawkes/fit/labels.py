@@ -148,11 +148,11 @@ def _shortlist(node: int, met: Ints, state: _State, rough: Floats, listed: Ints)
         least = rough[listed[-1]] if length == _SHORTLIST else least
     return length
 
-# %% ../../../nbs/hawkes/fit/labels.ipynb #23ee7c41
+# %% ../../../nbs/hawkes/fit/labels.ipynb #764ae419
 class _Work(NamedTuple):
-    met: Ints
-    listed: Ints
-    rough: Floats
+    met: Ints  # the blocks that the node meets
+    listed: Ints  # the blocks on trial
+    rough: Floats  # the scores that choose them
     scores: Floats  # one for each listed block
     own_reach: Floats  # the node's own part of `reach`
     appeal: Floats  # in single precision
@@ -171,10 +171,8 @@ def _weighted_sum(weights: Floats, values: Floats) -> float:
 def _add_partners(
     node: int, role: int, listed: Ints, state: _State, work: _Work
 ) -> None:
-    entries, back = (
-        slice(state.starts[node], state.starts[node + 1]),
-        len(state.occasions) - 1 - role,
-    )
+    entries = slice(state.starts[node], state.starts[node + 1])
+    back = len(state.occasions) - 1 - role
     partners, amounts = state.partners[entries], state.occasions[role, entries]
     degree, inverse = len(partners), 1 / state.strength
     work.own_reach[:] = 0
@@ -252,19 +250,20 @@ def _visit(
 ) -> int:
     moves = 0
     for turn, node in enumerate(order):
-        own, met = state.labels[node], work.met[: _list_met(node, state, work.met)]
+        own = state.labels[node]
+        met = work.met[: _list_met(node, state, work.met)]
         _shift(node, np.float64(-1), met, state)
         if state.sizes[own]:
-            listed = work.listed[
-                : _shortlist(node, met, state, work.rough, work.listed)
-            ]
+            length = _shortlist(node, met, state, work.rough, work.listed)
+            listed = work.listed[:length]
             best = _choose(node, (met, listed), luck[turn], state, work)
             scores[node] = _IMPOSSIBLE
             for place, a in enumerate(listed):
                 scores[node, a] = work.scores[place]
             if best != own:
                 _move(node, best, state)
-                met, moves = work.met[: _list_met(node, state, work.met)], moves + 1
+                met = work.met[: _list_met(node, state, work.met)]
+                moves += 1
         _shift(node, np.float64(1), met, state)
     return moves
 

@@ -56,12 +56,8 @@ def _information(rows: Floats, a: Ints, b: Ints) -> Floats:
     values = np.zeros(len(a))
     for pair in range(len(a)):
         for role in range(rows.shape[1]):
-            one, other, total, value = (
-                rows[a[pair], role],
-                rows[b[pair], role],
-                0.0,
-                0.0,
-            )
+            one, other = rows[a[pair], role], rows[b[pair], role]
+            total = value = 0.0
             for block in range(len(one)):
                 both = one[block] + other[block]
                 total, value = total + both, value + both * log64(both + 1e-300)
