@@ -98,12 +98,12 @@ class Present(FixedChoice):
 def presence(history: History, poisson: HawkesParameters) -> Present:
     """Find the steps in each node's activity."""
     time, size = history.events.time, poisson.n_nodes
-    edges = np.quantile(time, np.arange(1, _STRETCHES) / _STRETCHES)
+    edges = time[len(time) * np.arange(1, _STRETCHES) // _STRETCHES]
     price, levels = np.log(len(time) + 1), np.ones((2, size, _STRETCHES))
     for level, name in zip(levels, ("sent", "received"), strict=True):
         owner, _, _, time = history.ledger(name)
-        cell = owner * _STRETCHES + edges.searchsorted(time, "right")
-        counts = np.bincount(cell, None, level.size).reshape(level.shape)
+        stretches = np.split(owner, time.searchsorted(edges))
+        counts = np.column_stack([np.bincount(x, minlength=size) for x in stretches])
         busy = counts.sum(axis=1) > price
         level[busy] = step_levels(counts[busy], price)
     return Present(poisson, edges, levels)

@@ -6,6 +6,7 @@ __all__ = ['Covariance', 'covariance', 'delay_quantile', 'expected_events', 'eff
 # %% ../../../nbs/hawkes/results/shares.ipynb #6868c6e1
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
@@ -13,12 +14,13 @@ import numpy as np
 import pandas as pd
 
 from ...core.compile import Floats, Ints
-from ..fit.weights import SAMPLE
+from ...core.parallel import map_chunks
 from ..model.history import History, Queries
 from ..model.pairs import Pairs
 from ..model.parameters import HawkesParameters
 from dynnet.hawkes.model.terms import (
     BASELINE,
+    SAMPLE,
     Copy,
     PairKernel,
     Popular,
@@ -27,7 +29,7 @@ from dynnet.hawkes.model.terms import (
     terms_of,
 )
 
-_SAMPLE = 20_000
+_READ = 20_000
 
 # %% ../../../nbs/hawkes/results/shares.ipynb #18026ac4
 class Covariance(NamedTuple):
@@ -53,7 +55,7 @@ def _split(model: HawkesParameters) -> list[Term]:
 
 
 def _sampled(pairs: Pairs, model: HawkesParameters) -> tuple[History, slice]:
-    step = len(pairs.time) // _SAMPLE + 1
+    step = len(pairs.time) // _READ + 1
     if step > 1 and not (model.effects or model.spillover):
         runs = np.arange(len(pairs.time) // 500 + 1) % step == 0
         pairs, step = pairs.select(runs.repeat(500)[: len(pairs.time)]), 1
@@ -67,22 +69,23 @@ def _worth(at: Queries, size: int) -> Floats:
     used = min(size, SAMPLE) if at.model.effects else size
     return np.asarray(emphasis * used * emphasis.mean() / (emphasis @ emphasis))
 
-# %% ../../../nbs/hawkes/results/shares.ipynb #ccfa0c8f
+# %% ../../../nbs/hawkes/results/shares.ipynb #f8e70e34
+def _by_origin(at: Queries, term: Term) -> Floats:
+    """Return a term's intensity, and the part of it that is owed to popularity."""
+    rate = term.weight * term.rate.values(at)
+    failed = 0.0 if term.triggered else term.choice.parts(at)[1] * Popular().at(at)
+    return at.by_pair(np.array([rate * term.choice.at(at), rate * failed]))
+
+
 def covariance(pairs: Pairs, model: HawkesParameters) -> Covariance:
     """Return the covariance of the estimates that were made from these events."""
     (history, rows), terms = _sampled(pairs, model), _split(model)
     at, size = at_events(history, rows), len(terms)
-    rates = {rate: rate.values(at) for rate in dict.fromkeys(x.rate for x in terms)}
     parts = np.zeros((size + model.n_timescales, len(at.time) // history.ends))
     growth = np.eye(size, len(parts))
-    choices = {term.choice for term in terms if not term.triggered}
-    failed = {x: x.parts(at)[1] * Popular().at(at) for x in choices}
-    popular = np.zeros_like(parts[:size])
+    values = map_chunks(partial(_by_origin, at), terms, pairs.n_jobs)
+    parts[:size], popular = np.stack(values, axis=1)
     for k, term in enumerate(terms):
-        popular[k] = at.by_pair(
-            term.weight * rates[term.rate] * failed.get(term.choice, 0)
-        )
-        parts[k] = at.by_pair(term.weight * rates[term.rate] * term.choice.at(at))
         if isinstance(term.rate, PairKernel):
             column = size + int(abs(model.decay[0, 0] - term.rate.decay[0, 0]).argmin())
             faster = replace(term.rate, decay=term.rate.decay * 1.01)
