@@ -182,6 +182,7 @@ def test_forecast_reads_rsiena_waves(run, tmp_path):
     [
         ("communities", 2, "Missing argument"),
         ("cluster log.csv", 2, "No such command"),
+        ("comunities log.csv", 2, "mean 'communities'? See --help."),
         ("communities log.csv --seed x", 2, "--seed"),
         ("communities nothing.csv", 1, "nothing.csv: No such file"),
         ("communities .", 1, "directory"),

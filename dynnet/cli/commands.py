@@ -90,7 +90,9 @@ def _verify(source: _Source = "", seed: _Seed = 0) -> None:
 # %% ../../nbs/cli/commands.ipynb #e887df18
 def _explain(error: Exception) -> tuple[str, int]:
     if hasattr(error, "format_message"):  # typer's own errors of usage
-        return f"{error.format_message().rstrip('.')}. See --help.", 2
+        return f"{error.format_message().rstrip('.')}. See --help.".replace(
+            "?.", "?"
+        ), 2
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}.", 1
     if isinstance(error, MemoryError):

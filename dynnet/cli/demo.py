@@ -10,6 +10,7 @@ import numpy as np
 from sklearn.metrics import adjusted_rand_score, roc_auc_score
 
 import dynnet as dn
+from ..latent.model.terms import SWITCHES
 
 # %% ../../nbs/cli/demo.ipynb #564bffeb
 def show_communities(seed: int = 0) -> Iterator[str]:
@@ -48,9 +49,8 @@ def show_forecast(seed: int = 0) -> Iterator[str]:
         n_nodes=30, n_waves=6, intercept=2.5, transition=0.9, rng=seed
     )
     yield f"Simulated {len(panel.ties):,} ties among 30 nodes in 6 waves."
-    terms = ["sociality", "memory", "wave_effects", "reciprocity", "transitivity"]
     model = dn.LatentSpaceVAR(draws=400, warmup=400, rng=seed)
-    model.set_params(**dict.fromkeys(terms, False))
+    model.set_params(**dict.fromkeys(SWITCHES, False))
     model.fit(panel.select(slice(-1)))
     yield "The true share of a position that carries over is 0.9. From 5 waves:"
     yield model.describe()

@@ -85,7 +85,7 @@ def _show_forecast(table: pd.DataFrame, data: Any, when: str, given: Given) -> N
         print(f"  {number:>8}  {row.source!r} {link} {row.target!r}")
     print()
     if "out" not in given:
-        print("Pass --out FOLDER to get the full tables, the model and a report.")
+        print("Pass --out DIR to get the full tables, the model and a report.")
     elif len(table) < n_pairs:
         print(f"The forecast lists {len(table):,} of the {n_pairs:,} pairs; see --top.")
 
@@ -142,6 +142,7 @@ def find_communities(file: Path, given: Given) -> None:
     refuse_above(size, MAX_SIMULATED_EVENTS, "events to forecast", "Shorten --horizon.")
     _fit(model := _community_model(given), events, given)
     kind = "events" if events.directed else "undirected events"
+    kind += " between two kinds of node," if events.two_mode else ""
     _show_fit(f"{kind} {describe_period(events)}", model, _community_summary(model))
     with stage("forecasting", given.get("quiet")):
         table = model.predict_proba(events, horizon=span, top=top)

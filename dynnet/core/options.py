@@ -40,7 +40,7 @@ def _respelled(name: str, value: Any = ...) -> str | None:
     spelling = _spelling.get()
     return spelling(name, value) if spelling else None
 
-
+# %% ../../nbs/core/options.ipynb #a5507866
 def option(name: str, value: Any = ...) -> str:
     """Return an option, with or without a value, as the reader would type it.
 
@@ -95,7 +95,7 @@ class Between:
             return "a finite number"
         return "a positive number" if self.low == 0 else f"a number above {self.low:g}"
 
-
+# %% ../../nbs/core/options.ipynb #9ed8f1b5
 def _is_a(value: Any, kind: type) -> bool:
     return isinstance(value, kind) and not isinstance(value, bool)
 

@@ -23,7 +23,7 @@ def colour(number: int) -> str:
     """Return the colour of a group or a curve; after eight they come round again."""
     return PALETTE[number % len(PALETTE)]
 
-
+# %% ../../nbs/plot/style.ipynb #6c3f4540
 def use_style() -> None:
     """Give later matplotlib figures the book's palette and proportions.
 
