@@ -20,7 +20,8 @@ change.
 family.
 
 **Groups and movers** use short chains on simulated panels of 4 and 6 waves. A false
-wave has groups where the truth has none. "Frozen" panels repeat their first wave.
+wave has groups where the truth has none. "Frozen" panels repeat their first wave, so
+they hold no more evidence than "one wave", which is that wave alone.
 Movers jump by 3 in a map whose standard deviation is 2, and all other nodes stand
 still. The rule for groups was set with Sampson's monks in view. Their agreement is the
 adjusted Rand index with his three factions, without the three monks whom he called
@@ -190,7 +191,10 @@ def group_trial(
         panel = simulate_panel(n_nodes, 4, 2.0, n_dims=n_dims, rng=rng)[0]
     if "frozen" in kind:
         panel = dn.Snapshots(panel.to_dense()[[0] * 4])
-    model = dn.LatentSpaceVAR(n_dims, **lengths).fit(panel)
+    dynamics = "independent" if "one wave" in kind else "var"
+    if "one wave" in kind:
+        panel = panel.select(slice(1))
+    model = dn.LatentSpaceVAR(n_dims, dynamics, **lengths).fit(panel)
     found = model.groups().groupby("time")["group"]
     return {
         "waves with groups": found.max().gt(0).mean(),
@@ -200,8 +204,9 @@ def group_trial(
 
 def groups(data: Path | None, quick: bool) -> pd.DataFrame:
     rows, lengths = {}, QUICK if quick else SHORT
-    kinds = ["planted groups", "planted groups, frozen", "one cloud"]
-    kinds += ["one cloud, five dimensions", "random ties", "random ties, frozen"]
+    kinds = ["planted groups", "planted groups, frozen", "planted groups, one wave"]
+    kinds += ["one cloud", "one cloud, five dimensions"]
+    kinds += ["random ties", "random ties, frozen"]
     for kind in kinds:
         for n_nodes in (18,) if quick or "five" in kind else (18, 48):
             cases = [

@@ -147,6 +147,17 @@ def test_a_noisy_gradient_leaves_the_variance_as_it_is():
     assert motion.positions.var() == pytest.approx(1, abs=0.08)
 
 
+def test_a_wave_whose_map_is_too_large_is_evened_out():
+    rng, unit = np.random.default_rng(0), np.eye(2)
+    truth = dn.latent.simulate_positions(5000, range(4), 0.8 * unit, unit, rng=rng)
+    sizes = np.array([1, 1.2, 1, 1 / 1.2])[:, None, None]
+    motion = Motion(DYNAMICS["var"], sizes * truth, 0.8 * unit, np.ones(2))
+    for _ in range(100):
+        motion.even_out(np.arange(4), np.zeros(4), np.zeros(4))
+    found = motion.positions.std(axis=(1, 2)) / truth.std(axis=(1, 2))
+    np.testing.assert_allclose(found, 1, atol=0.02)
+
+
 def test_reciprocity_and_transitivity_are_recovered():
     rng, n = np.random.default_rng(0), 200
     paths = dn.latent.simulate_positions(

@@ -31,7 +31,7 @@ def _some_pairs(draws: Draws, panel: Snapshots, rng: Any) -> tuple[Any, Floats]:
     most = _MOST_DYADS // (panel.n_waves * (1 + panel.directed))
     if panel.n_nodes**2 <= 2 * most:
         ends = np.array(np.triu_indices(panel.n_nodes, 1))
-        weight = np.ones(ends.shape[1])
+        weight: Floats = np.ones(ends.shape[1])
     else:
         places = np.nan_to_num(draws.positions[-1, panel.n_dyads.argmax()])
         controls = Controls(places, np.arange(panel.n_nodes), reach=0.0)

@@ -183,7 +183,8 @@ class CorrelatedGaussian(Gaussian):
         return np.asarray(rng.normal(mean, sd))
 
     def curvature(self, predictor: Floats, own: Floats) -> Floats:
-        return super().curvature(predictor, own) * np.cosh(own[..., 1:]) ** 2
+        boost: Floats = np.cosh(own[..., 1:]) ** 2
+        return super().curvature(predictor, own) * boost
 
     def draw(self, predictor: Floats, own: Floats, rng: Generator) -> Floats:
         there, back = np.split(predictor, 2, axis=-1)

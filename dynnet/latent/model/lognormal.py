@@ -128,7 +128,8 @@ class Lognormal(Family):
     def log_density(self, values: Floats, predictor: Floats, own: Floats) -> Floats:
         logit, logs = self._logit(predictor, own), np.log(values + (values == 0))
         size = log_normal(logs - predictor, own[..., 2:]) - logs
-        return np.where(values == 0, log_expit(-logit), log_expit(logit) + size)
+        tied = log_expit(logit) + size
+        return np.asarray(np.where(values == 0, log_expit(-logit), tied))
 
     def standardised(self, panel: Snapshots) -> Snapshots:
         return panel.with_ties(panel.ties, panel.values / self.median)

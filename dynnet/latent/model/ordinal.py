@@ -41,9 +41,9 @@ def _bounds(levels: Row, base: int, own: Row, y: Row) -> tuple[Row, Row]:
         cutpoint += math.exp(own[rank]) if rank < len(own) else 0.0
     return lower, upper
 
-# %% ../../../nbs/latent/model/ordinal.ipynb #fc9ae390
+# %% ../../../nbs/latent/model/ordinal.ipynb #bc84f537
 @kernel
-def _ordinal(levels: Row, base: int, rows: tuple[Row, ...], with_value: bool) -> float:
+def _ordinal(levels: Row, base: Any, rows: tuple[Row, ...], with_value: bool) -> float:
     y, w, eta, own, by_eta, by_own = rows
     (lower, upper), total, overall = _bounds(levels, base, own, y), 0.0, _ZERO
     for k in range(len(y) * with_value):

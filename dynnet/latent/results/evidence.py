@@ -50,21 +50,24 @@ def evidence(draws: Draws, panel: Snapshots, priors: Priors) -> "pd.Series[float
     if draws.sociality_sd is not None:
         seen, roles = panel.present.any(axis=0), (draws.sender, draws.receiver)
         found["sociality"] = sum(
-            _of_differences(effects[:, seen], sd)
+            _of_differences(draws, effects[:, seen], sd)
             for effects, sd in zip(roles, draws.sociality_sd.T, strict=False)
             if effects is not None
         )
     if draws.wave_effects is not None and draws.wave_sd is not None:
         effects = draws.wave_effects[:, panel.n_dyads > 0]
-        found["wave_effects"] = _of_differences(effects, draws.wave_sd)
+        found["wave_effects"] = _of_differences(draws, effects, draws.wave_sd)
     names = [name for name in SWITCHES if name in found]
     return pd.Series(found, names, float, "log Bayes factor")
 
 
-def _of_differences(effects: Floats, sd: Floats) -> float:
+def _of_differences(draws: Draws, effects: Floats, sd: Floats) -> float:
     kept = 1 - 1 / len(effects.T)  # what centring leaves of the variance and the count
     centred = effects - effects.mean(axis=1, keepdims=True)
-    return kept * log_bayes_factor(centred, kept * float(np.mean(sd**2)))
+    found = kept * log_bayes_factor(centred, kept * float(np.mean(sd**2)))
+    # Only the exact fit has a log-likelihood.
+    is_trifle = draws.log_likelihood is None and sd.mean() < 0.1
+    return min(found, 0.0) if is_trifle else found
 
 # %% ../../../nbs/latent/results/evidence.ipynb #5eca6085
 def choose_terms(log_factors: "pd.Series[float]") -> list[str]:

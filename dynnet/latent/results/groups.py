@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from ...core.compile import Bools, Floats, Ints
+from ...core.compile import Floats, Ints
 from ...data.snapshots import Snapshots
 from ..model.draws import Draws
 from .alignment import align_waves
@@ -44,22 +44,16 @@ def _clumps(points: Floats, shares: Floats, rounds: int) -> tuple[Floats, Floats
         sizes = shares.sum(axis=-1, keepdims=True) + 1e-9
         centres = shares @ points / sizes
         lengths = np.sum(centres**2, axis=-1, keepdims=True)
-        within = np.maximum(
-            squares - np.sum(sizes * lengths, axis=(1, 2)), 1e-9 * squares
-        )
-        variance = within / (n_nodes * n_dims)
-        logs = (centres @ points.mT - lengths / 2) / variance[:, None, None] + np.log(
-            sizes / n_nodes
-        )
+        within = squares - np.sum(sizes * lengths, axis=(1, 2))
+        variance = np.maximum(within, 1e-9 * squares) / (n_nodes * n_dims)
+        nearness = (centres @ points.mT - lengths / 2) / variance[:, None, None]
+        logs = nearness + np.log(sizes / n_nodes)
         best = logs.max(axis=1, keepdims=True)
         shares = np.exp(logs - best)
         shares /= shares.sum(axis=1, keepdims=True)
-    mixture = (
-        best.sum(axis=(1, 2))
-        - (squares / variance + n_nodes * n_dims * np.log(variance)) / 2
-    )
-    extra = (shares.shape[1] - 1) * (n_dims + 1)
-    return shares, mixture - _one_cloud(points) - extra / 2 * np.log(n_nodes)
+    cost = squares / variance + n_nodes * n_dims * np.log(variance)
+    cost += (shares.shape[1] - 1) * (n_dims + 1) * np.log(n_nodes)
+    return shares, best.sum(axis=(1, 2)) - cost / 2 - _one_cloud(points)
 
 
 def _mixture(points: Floats, shares: Floats, rounds: int) -> tuple[Floats, Floats]:
@@ -69,13 +63,13 @@ def _mixture(points: Floats, shares: Floats, rounds: int) -> tuple[Floats, Float
     fits = (_clumps(view, shares, rounds) for view in (points, points @ longest))
     return max(fits, key=lambda fit: fit[1].mean())
 
-
+# %% ../../../nbs/latent/results/groups.ipynb #9da8c482
 def _one_hot(labels: Ints) -> Floats:
     return np.asarray(labels == np.unique(labels)[:, None], float)[None]
 
 
 def _best_centres(cloud: Floats) -> tuple[Floats, float]:
-    """Return the centres of the groups in (draw, node, dim), and the best score."""
+    """Return the centres of the groups in (draw, node, dim), and their log odds."""
     from scipy.cluster.hierarchy import fcluster, linkage
 
     mean = cloud.mean(axis=0)
@@ -90,12 +84,10 @@ def _best_centres(cloud: Floats) -> tuple[Floats, float]:
         if np.bincount(labels, minlength=size).min() >= _SMALLEST:
             scores.append(float(score.mean()))
             partitions.append(labels)
-    chosen = _one_hot(partitions[np.argmax(np.array(scores) >= max(scores) - _MARGIN)])[
-        0
-    ]
-    return chosen @ mean / chosen.sum(axis=1, keepdims=True), max(
-        scores[1:], default=-np.inf
-    )
+    fewest = np.argmax(np.array(scores) >= max(scores) - _MARGIN)
+    members = _one_hot(partitions[fewest])[0]
+    centres = members @ mean / members.sum(axis=1, keepdims=True)
+    return centres, max(scores[1:], default=-np.inf) - _MARGIN
 
 
 def wave_groups(cloud: Floats) -> tuple[Floats, float]:
@@ -109,14 +101,13 @@ def wave_groups(cloud: Floats) -> tuple[Floats, float]:
     """
     n_nodes = cloud.shape[1]
     scored = np.random.default_rng(0).permutation(n_nodes)[:_SCORED_NODES]
-    centres, score = _best_centres(cloud[:, np.sort(scored)])
+    centres, log_odds = _best_centres(cloud[:, np.sort(scored)])
     if len(centres) == 1:
-        return np.ones((1, n_nodes)), score - _MARGIN
+        return np.ones((1, n_nodes)), log_odds
     apart = np.linalg.norm(cloud.mean(axis=0) - centres[:, None], axis=-1)
     few = cloud[:: -(-cloud[..., 0].size // (40 * _SCORED_POINTS))]
-    return _mixture(few, _one_hot(apart.argmin(axis=0)), 2)[0].mean(
-        axis=0
-    ), score - _MARGIN
+    shares = _mixture(few, _one_hot(apart.argmin(axis=0)), 2)[0]
+    return shares.mean(axis=0), log_odds
 
 # %% ../../../nbs/latent/results/groups.ipynb #7da6948d
 def _numbered(labels: Ints, earlier: Ints) -> Ints:
@@ -130,29 +121,24 @@ def _numbered(labels: Ints, earlier: Ints) -> Ints:
     return np.asarray(linear_sum_assignment(order - overlap[:, :-1])[1][labels])
 
 
-def _kept_ties(panel: Snapshots, since: Ints, wave: int) -> Bools:
-    """Return the nodes whose ties are mostly as they were in their wave `since`."""
-    kept = np.zeros(panel.n_nodes, bool)
-    for start in np.unique(since[since >= 0]):
-        changed, same = compare_ties(panel, int(start), wave)
-        kept |= (since == start) & (same >= _KEPT * changed)
-    return kept
-
-
 def _each_wave(draws: Draws, panel: Snapshots) -> dict[int, tuple[Floats, float]]:
     aligned = align_waves(draws.thinned(_MOST_DRAWS).positions).astype(float)
-    found, since = {}, np.full(panel.n_nodes, -1)
+    found, since = {}, np.full(panel.n_nodes, -1)  # the wave whose place a node keeps
     for wave in np.flatnonzero(panel.present.any(axis=1)).tolist():
-        here = np.flatnonzero(panel.present[wave])
+        here = panel.present[wave]
         found[wave] = wave_groups(aligned[:, wave, here])
-        if draws.memory is not None and panel.observed[wave]:
-            since[here[~_kept_ties(panel, since, wave)[here]]] = wave
-            if (since[here] < wave).any():
-                held = wave_groups(aligned[:, since[here], here])
-                found[wave] = max(found[wave], held, key=lambda fit: fit[1])
+        if draws.memory is None or not panel.observed[wave]:
+            continue
+        for start in np.unique(since[here & (since >= 0)]):
+            changed, same = compare_ties(panel, start, wave)
+            since[here & (since == start) & (same < _KEPT * changed)] = wave
+        since[here & (since < 0)] = wave
+        if (since[here] < wave).any():
+            held = wave_groups(aligned[:, since[here], here])
+            found[wave] = max(found[wave], held, key=lambda fit: fit[1])
     return found
 
-
+# %% ../../../nbs/latent/results/groups.ipynb #f5b193d7
 def find_groups(
     draws: Draws, panel: Snapshots, plain: Callable[[], Draws] | None = None
 ) -> pd.DataFrame:

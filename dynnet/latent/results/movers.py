@@ -6,7 +6,6 @@ __all__ = ['compare_ties', 'find_movers']
 # %% ../../../nbs/latent/results/movers.ipynb #42e92de7
 from collections.abc import Iterator
 from itertools import combinations, pairwise
-
 from typing import Any
 
 import numpy as np
@@ -21,33 +20,29 @@ from ..model.procrustes import procrustes
 from .alignment import align_waves
 
 _MOST_DRAWS, _MOST_WAVES = 400, 12
+_COLUMNS = ["node", "start", "end", "distance", "uncertainty"]
+_COLUMNS += ["probability", "changed_ties"]
 
-# %% ../../../nbs/latent/results/movers.ipynb #815dd647
-def compare_ties(panel: Snapshots, start: int, end: int) -> tuple[Ints, Ints]:
+# %% ../../../nbs/latent/results/movers.ipynb #a804ed9a
+def compare_ties(panel: Snapshots, start: int, end: int) -> list[Ints]:
     """Count each node's changed dyads and unchanged ties, if seen in both waves.
 
     Examples
     --------
     >>> compare_ties(Snapshots([[[0, 1], [1, 0]]] * 2), 0, 1)
-    (array([0, 0]), array([1, 1]))
+    [array([0, 0]), array([1, 1])]
     """
-    counts = np.zeros((2, panel.n_nodes), np.int64)
-    for wave, other in (start, end), (end, start):
-        rows = panel.ties[:, 0] == wave
-        ends = panel.ties[rows, 1:]
-        then = panel.lookup(other, *ends.T)
-        gap = np.abs(then - panel.values[rows])
-        kinds = (gap > 0, gap == 0) if wave == start else (then == 0,)
-        for count, chosen in zip(counts, kinds, strict=False):
-            count += np.bincount(ends[chosen].ravel(), minlength=panel.n_nodes)
-    return counts[0], counts[1]
+    tied = panel.ties[np.isin(panel.ties[:, 0], [start, end]), 1:]
+    ends = np.column_stack(panel.risk_set.ends(np.unique(panel.risk_set.keys(*tied.T))))
+    gap = np.abs(panel.lookup(start, *ends.T) - panel.lookup(end, *ends.T))
+    kinds = ends[gap > 0], ends[gap == 0]
+    return [np.bincount(kind.ravel(), minlength=panel.n_nodes) for kind in kinds]
 
 
 def _displacements(before: Floats, after: Floats) -> dict[str, Floats]:
     """Compare two waves of (draw, node, dim) positions."""
-    before, after = (
-        z - z.mean(axis=1, keepdims=True, dtype=float) for z in (before, after)
-    )
+    before = before - before.mean(axis=1, keepdims=True, dtype=float)
+    after = after - after.mean(axis=1, keepdims=True, dtype=float)
     moves = (after @ procrustes(after, before) - before).swapaxes(0, 1)
     mean = moves.mean(axis=1, keepdims=True)
     cov = (moves - mean).mT @ (moves - mean) / moves.shape[1]
@@ -58,7 +53,7 @@ def _displacements(before: Floats, after: Floats) -> dict[str, Floats]:
         "score": (mean @ np.linalg.pinv(cov, hermitian=True) @ mean.mT).ravel(),
     }
 
-
+# %% ../../../nbs/latent/results/movers.ipynb #706481a0
 def _comparisons(
     aligned: Floats, panel: Snapshots
 ) -> Iterator[tuple[Any, Any, Floats, Floats, bool]]:
@@ -67,9 +62,8 @@ def _comparisons(
     The last item says whether the places are those of the two waves alone.
     """
     waves = np.flatnonzero(panel.n_dyads)
-    spaced = np.unique(
-        waves[np.linspace(0, len(waves) - 1, _MOST_WAVES).round().astype(int)]
-    )
+    marks = np.linspace(0, len(waves) - 1, _MOST_WAVES).round().astype(int)
+    spaced = np.unique(waves[marks])
     for start, end in sorted({*combinations(spaced, 2), *pairwise(waves)}):
         yield start, end, aligned[:, start], aligned[:, end], True
 
@@ -80,7 +74,7 @@ def _comparisons(
     for k, (start, end) in enumerate(pairwise(spaced), 1):
         yield start, end, mean_place(spaced[:k]), mean_place(spaced[k:]), False
 
-
+# %% ../../../nbs/latent/results/movers.ipynb #af0b9eaf
 def find_movers(draws: Draws, panel: Snapshots, level: float = 0.99) -> pd.DataFrame:
     """List the movers, each with the two closest waves that show its move.
 
@@ -92,35 +86,23 @@ def find_movers(draws: Draws, panel: Snapshots, level: float = 0.99) -> pd.DataF
         :eq:`eq-movers`; and the number of its changed_ties.
     """
     check_option("level", level, Between(0, 1))
-    aligned, n_dims = (
-        align_waves(draws.thinned(_MOST_DRAWS).positions),
-        draws.terms.n_dims,
-    )
-    shown = {name: np.zeros(panel.n_nodes) for name in ("distance", "uncertainty")}
-    spans, changes = np.zeros((panel.n_nodes, 2), int), np.zeros(panel.n_nodes, int)
-    scores, ranks = np.zeros(panel.n_nodes), np.full(panel.n_nodes, -np.inf)
+    aligned, tables = align_waves(draws.thinned(_MOST_DRAWS).positions), []
     for start, end, before, after, direct in _comparisons(aligned, panel):
         both = np.flatnonzero(panel.present[start] & panel.present[end])
-        if len(both) <= n_dims + 1:  # too few to lay one map on the other
-            continue
-        found = _displacements(before[:, both], after[:, both])
-        changed = compare_ties(panel, int(start), int(end))[0][both]
-        score = found["score"] * (changed > 0)
-        scores[both] = np.maximum(scores[both], score)
-        # Waves that show the move come first, then close ones, then the higher score.
-        rank = panel.n_waves * (chdtr(n_dims, score) >= level) - (end - start)
-        rank = rank + score / (1 + score)
-        better = direct & (changed > 0) & (rank > ranks[both])
-        spans[both[better]], changes[both[better]] = (start, end), changed[better]
-        ranks[both[better]] = rank[better]
-        for name, values in shown.items():
-            values[both[better]] = found[name][better]
-    order = np.argsort(-scores, kind="stable")
-    shown["probability"] = chdtr(n_dims, scores)
-    times = {"start": panel.times[spans[:, 0]], "end": panel.times[spans[:, 1]]}
-    table = pd.DataFrame(
-        {"node": panel.nodes.to_flat_index(), **times, **shown, "changed_ties": changes}
-    )
-    return table.iloc[order[shown["probability"][order] >= level]].reset_index(
-        drop=True
-    )
+        if len(both) > draws.terms.n_dims + 1:  # enough to lay one map on the other
+            found = pd.DataFrame(_displacements(before[:, both], after[:, both]))
+            found["changed_ties"] = compare_ties(panel, start, end)[0][both]
+            tables.append(found.assign(node=both, start=start, end=end, direct=direct))
+    if not tables:
+        return pd.DataFrame(columns=_COLUMNS)
+    rows = pd.concat(tables, ignore_index=True).query("changed_ties > 0")
+    rows["shown"] = chdtr(draws.terms.n_dims, rows["score"]) >= level
+    rows["nearness"] = rows["start"] - rows["end"]
+    rows["highest"] = rows.groupby("node")["score"].transform("max")
+    rows["probability"] = chdtr(draws.terms.n_dims, rows["highest"])
+    order = ["highest", "direct", "shown", "nearness", "score"]
+    rows = rows[rows["probability"] >= level].sort_values(order, ascending=False)
+    rows = rows.drop_duplicates("node", ignore_index=True)
+    rows["node"] = panel.nodes.to_flat_index()[rows["node"]]
+    rows["start"], rows["end"] = panel.times[rows["start"]], panel.times[rows["end"]]
+    return rows[_COLUMNS]

@@ -146,7 +146,7 @@ def _after(paths: Paths, law: Law, history: History) -> History:
         return draws.after_wave(history, panel, wave, (source, target))
     by_chance_alone = draws.past.keys() == {"memory"} and not family.remembers_values
     if paths.rng is not None and not by_chance_alone:
-        values = law.draw(paths.rng)
+        values: Any = law.draw(paths.rng)
     elif family.remembers_values:
         values = law.mean()
     else:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ...core.compile import Floats
+from ...core.options import Between, check_option
 from ...data.snapshots import Snapshots
 from ..model.draws import Draws
 from ..model.invariants import identified
@@ -18,7 +19,22 @@ from ..model.terms import PAST_TERMS
 if TYPE_CHECKING:
     import xarray as xr
 
-# %% ../../../nbs/latent/results/summary.ipynb #cf2b8fe3
+# %% ../../../nbs/latent/results/summary.ipynb #26e3f4ce
+_AXES = {
+    **{name: ["dim", "dim_2"] for name in ("innovation_cov", "start_cov")},
+    **{name: ["rank"] for name in ("singular_values", "eigenvalue_moduli")},
+    "transition": ["dim", "dim_2"],
+    "innovation_variances": ["rank"],
+    "positions": ["time", "node", "dim"],
+    **{name: ["node"] for name in ("sender", "receiver", "sociality")},
+    "sociality_sd": ["role"],
+    "wave_effects": ["time"],
+    **{term: [f"{term}_term"] for term in PAST_TERMS},
+    **{name: ["covariate"] for name in ("coefficients", "tie_coefficients")},
+    **{name: ["level"] for name in ("cutpoints", "first_cutpoints")},
+}
+
+
 def _named_own(draws: Draws, panel: Snapshots) -> dict[str, Floats]:
     named = draws.terms.family_for(panel).named
     first = {} if draws.first_own is None else named(draws.first_own)
@@ -27,25 +43,6 @@ def _named_own(draws: Draws, panel: Snapshots) -> dict[str, Floats]:
 
 def _variables(draws: Draws, panel: Snapshots) -> dict[str, tuple[list[str], Floats]]:
     """Return each variable's dimensions after the draws, and its values."""
-    axes = {
-        "transition": ["dim", "dim_2"],
-        "innovation_cov": ["dim", "dim_2"],
-        "start_cov": ["dim", "dim_2"],
-        "singular_values": ["rank"],
-        "eigenvalue_moduli": ["rank"],
-        "innovation_variances": ["rank"],
-        "positions": ["time", "node", "dim"],
-        "sender": ["node"],
-        "receiver": ["node"],
-        "sociality": ["node"],
-        "sociality_sd": ["role"],
-        "wave_effects": ["time"],
-        **{term: [f"{term}_term"] for term in PAST_TERMS},
-        "coefficients": ["covariate"],
-        "tie_coefficients": ["covariate"],
-        "cutpoints": ["level"],
-        "first_cutpoints": ["level"],
-    }
     arrays = draws.arrays() | identified(draws.transition, draws.innovation_cov)
     for name in "imputed", "own", "first_own", "arrival":
         arrays.pop(name, None)
@@ -55,7 +52,7 @@ def _variables(draws: Draws, panel: Snapshots) -> dict[str, tuple[list[str], Flo
     arrays |= _named_own(draws, panel)
     if draws.sender is not None and not panel.directed:
         arrays["sociality"] = arrays.pop("sender")
-    return {name: (axes.get(name, []), values) for name, values in arrays.items()}
+    return {name: (_AXES.get(name, []), values) for name, values in arrays.items()}
 
 
 def _labels(draws: Draws, panel: Snapshots) -> dict[str, Any]:
@@ -90,19 +87,19 @@ def to_dataset(draws: Draws, panel: Snapshots) -> "xr.Dataset":
     """
     import xarray as xr
 
-    variables = {
-        name: (
-            ["chain", "draw", *dims],
-            values.reshape(draws.n_chains, -1, *values.shape[1:]),
-        )
-        for name, (dims, values) in _variables(draws, panel).items()
-        if name != "log_likelihood"
-    }
+    variables = {}
+    for name, (dims, values) in _variables(draws, panel).items():
+        by_chain = values.reshape(draws.n_chains, -1, *values.shape[1:])
+        variables[name] = ["chain", "draw", *dims], by_chain
+    variables.pop("log_likelihood", None)
     used = {dim for dims, _ in variables.values() for dim in dims}
     labels = _labels(draws, panel)
     return xr.Dataset(variables, {dim: labels[dim] for dim in labels if dim in used})
 
-# %% ../../../nbs/latent/results/summary.ipynb #b3106254
+# %% ../../../nbs/latent/results/summary.ipynb #1791108b
+_TAILS = 0.05, 0.95
+
+
 def reported(draws: Draws, panel: Snapshots) -> dict[str, Floats]:
     """Return the draws of each identified scalar that the model estimates."""
     own = _named_own(draws, panel)
@@ -135,12 +132,10 @@ def mixing(rows: dict[str, Floats], n_chains: int, tails: bool = False) -> pd.Da
             "ess_bulk": array_stats.ess(chains, method="bulk"),
         }
         if tails:
-            columns["ess_tail"] = array_stats.ess(
-                chains, method="tail", prob=(0.05, 0.95)
-            )
+            columns["ess_tail"] = array_stats.ess(chains, method="tail", prob=_TAILS)
     return pd.DataFrame(columns, list(rows))
 
-
+# %% ../../../nbs/latent/results/summary.ipynb #9fff7ef9
 def summarize(draws: Draws, panel: Snapshots, level: float = 0.9) -> pd.DataFrame:
     """Tabulate the identified quantities, with R-hat :eq:`eq-summary-r-hat` and ESS.
 
@@ -158,8 +153,7 @@ def summarize(draws: Draws, panel: Snapshots, level: float = 0.9) -> pd.DataFram
     >>> summarize(draws, panel).index[:2].tolist()
     ['intercept', 'carry_over']
     """
-    if not 0 < level < 1:
-        raise ValueError(f"level must lie between 0 and 1, not {level!r}.")
+    check_option("level", level, Between(0, 1))
     rows = reported(draws, panel)
     values = np.array(list(rows.values()), float)
     lower, upper = np.quantile(values, [(1 - level) / 2, (1 + level) / 2], axis=1)
