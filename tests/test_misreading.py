@@ -416,6 +416,12 @@ EVENTS = {
         [],
         [("4", "5", day("2023-12-03 09:05:30"))],
     ),
+    "three columns and a clock with another name": (
+        "i,j,year,month,day,clock / 4,5,2023,12,3,9:05",
+        {"time": "year,month,day,clock"},
+        [],
+        [("4", "5", day("2023-12-03 09:05"))],
+    ),
     "three columns with other names": (
         "i;j;Tag;Monat;Jahr / 4;5;31;12;2023 / # ende / 5;6;1;1;2024",
         {"time": "Jahr,Monat,Tag"},
@@ -789,6 +795,7 @@ def test_konects_two_modes_are_numbered_apart(user):
             "start again with each 'year'",
         ),
         ("read_events", ["i,j,year,month,day / 4,5,23,12,31"], {}, "four digits"),
+        ("read_events", ["i,j,year,month,day,at / 4,5,2023,1,3,9:05"], {}, "several"),
         ("read_events", ["i,j,t,weight / 4,5,1,5,3 / 5,6,2,5,3"], {}, "more cells"),
         ("read_events", ["i,j,t / 1.23457E+11,5,1"], {}, "lost its last digits"),
         (
@@ -817,6 +824,12 @@ def test_matrices_in_memory():
         (np.array([first, second], bool), list("abc")),
     ]:
         assert rows(dn.read_snapshots(waves, nodes=nodes)) == FRIENDS
+
+
+def test_a_bad_row_in_a_list_of_frames_names_its_wave():
+    waves = [pd.DataFrame({"i": ["a", "b"], "j": ["b", last]}) for last in ("c", None)]
+    with pytest.raises(ValueError, match="Wave 2, row 1.*target is missing"):
+        dn.read_snapshots(waves)
 
 
 def test_a_masked_cell_was_not_observed():

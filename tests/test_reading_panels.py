@@ -63,6 +63,14 @@ def test_attributes_become_covariates(tmp_path):
     }
 
 
+def test_a_word_among_an_attributes_numbers_does_not_make_it_a_category(tmp_path):
+    path = folder(tmp_path, nodes=TABLES["nodes"].replace("41", "about 41"))
+    with pytest.raises(ValueError, match="line 3, column 'age'.*:category"):
+        dn.read_snapshots(path, threshold=2, node_covariates=["age"])
+    panel = dn.read_snapshots(path, threshold=2, node_covariates=["age:category"])
+    assert panel.covariate_names == ["age (same)"]
+
+
 def test_values_may_be_unobserved_or_have_decimal_commas():
     panel = dn.read_snapshots(
         io.StringIO("i;j;t;weight\na;b;1;0,5\na;c;1;NA\nb;c;1;\n")
@@ -126,6 +134,9 @@ def test_a_refusal_names_the_file_and_line(tmp_path, changes, options, message):
         '"V1" "V2" "V3"\n"1" 0 11 NA\n"2" 10 0 1\n"3" 9 0 0\n',
         "V1,V2,V3\n0,11,NA\n10,0,1\n9,0,0\n",
         ",b,a,c\na,11,0,NA\nb,0,10,1\nc,0,9,0\n",
+        "Friends,,,\n,,,\n,b,a,c\na,11,0,NA\nb,0,10,1\nc,0,9,0\n",
+        "sep=;\n# wave 1; by Al\na;0;11;NA\nb;10;0;1\nc;9;0;0\n",
+        "# wave 1\n0 11 NA\n10 0 1\n9 0 0\n",
     ],
 )
 def test_rsiena_codes(text):

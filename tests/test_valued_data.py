@@ -91,6 +91,7 @@ def read_with(tmp_path, text):
     [
         ("from,to,km\nb,a,5\na,c,6\nc,b,10\nz,a,1\n", [[5, 6, 10]] * 2),
         (",c,b,a\nc,0,10,6\nb,10,0,5\na,6,5,0\n", [[5, 6, 10]] * 2),
+        ("from,to,km,\nb,a,5,\na,c,6,\nc,b,10,\n", [[5, 6, 10]] * 2),
         ("0 5 6\n5 0 10\n6 10 0\n", [[5, 6, 10]] * 2),
         ("from,to\nc,a\n", [[0, 1, 0]] * 2),
         ("from,to,time\nc,a,2\n", [[0, 0, 0], [0, 1, 0]]),
@@ -108,7 +109,7 @@ def test_each_form_of_pair_covariate_is_matched_by_id(tmp_path, text, expected):
     [
         ("from,to,km\na,b,5\na,c,6\n", r"no value for the pair \('b', 'c'\)"),
         ("from,to,km\na,b,5\na,b,7\na,c,6\nb,c,1\n", "two different values"),
-        ("from,to,km\na,b,5\na,c,far\nb,c,1\n", "km.csv, line 3"),
+        ("from,to,km\na,b,5\na,c,far\nb,c,1\n", "km.csv, line 3, column 'km'"),
         ("from,to\nx,y\n", "no value"),
     ],
 )

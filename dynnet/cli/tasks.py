@@ -114,7 +114,7 @@ def _community_model(given: Given) -> Any:
             settings["init"] = dn.load(path)
         else:
             saved: Any = {"encoding": given["encoding"]} if "encoding" in given else {}
-            settings["init"] = read_nodes(path, saved, [column])[column]
+            settings["init"] = read_nodes(path, saved, [column]).iloc[:, 0]
     return dn.CommunityHawkes(**settings)
 
 # %% ../../nbs/cli/tasks.ipynb #8f28edf4

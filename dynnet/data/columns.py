@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import product, takewhile
+from itertools import product
 from typing import Any, Self
 
 import numpy as np
@@ -96,13 +96,13 @@ def find_column(names: Sequence[Any], role: str, choice: Any) -> int:
 def _time_columns(names: list[str], row: Sequence[str], of_waves: bool) -> list[str]:
     """Return those of the plain names that make up the time, the coarsest first."""
     times = [name for name in names if usual_role(name) == "time"]
-    has_clock = re.match(CLOCK, dict(zip(names, row, strict=False)).get("time", ""))
-    if has_clock and "date" in names:
+    clocks = [x for x, cell in zip(names, row, strict=False) if re.match(CLOCK, cell)]
+    if "time" in clocks and "date" in names:
         return ["date", "time"]
     date = ["year", "month", "day"]
-    if set(date) <= set(names) and times == (["time"] if has_clock else []):
-        clock = takewhile(names.__contains__, ["hour", "minute", "second"])
-        return date + (times or list(clock))
+    if set(date) <= set(names) and times == clocks and times in ([], ["time"]):
+        finer = ("hour", "minute", "min", "second", "sec") if "hour" in names else ()
+        return date + (times or [name for name in finer if name in names])
     units = [name for name in CALENDAR_NAMES if name in names]
     is_pair = units in (["year", "quarter"], ["year", "month"], ["year", "week"])
     return units if of_waves and not times and (len(units) == 1 or is_pair) else []
@@ -292,6 +292,8 @@ class Table:
             last_name = plain_name(names[used["time"]])
             chosen["time"] = _whole_time([*parts, chosen["time"]], last_name)
         taken = {*used.values(), *([0] if is_row_index(names) else [])}
+        # A delimiter at the end of each line makes an empty column without a name.
+        taken |= {k for k in columns if keys[k] == k and columns[k].isna().all()}
         others = {keys[k]: column for k, column in columns.items() if k not in taken}
         frame = partial(pd.DataFrame, index=columns.index, copy=False)
         return cls(frame(chosen), frame(others), {x: keys[k] for x, k in used.items()})
@@ -370,9 +372,7 @@ _BLANKS_AMONG_NUMBERS = {"NA", "-", "?", "-1", "-9", "-99", "-999", "-9999"}
 
 
 def _doubts_about(nodes: pd.Index) -> Iterator[str]:
-    looks = nodes
-    if not "".join(nodes.tolist()).isascii():
-        looks = nodes.str.normalize("NFKC")
+    looks = nodes if "".join(nodes.tolist()).isascii() else nodes.str.normalize("NFKC")
     looks = looks.str.lower().str.replace(r"\.0*$", "", regex=True)
     if len(twins := nodes[looks.duplicated(keep=False)]):
         yield f"The ids {ascii(twins[:4].tolist())} look alike but stay apart."
@@ -394,6 +394,6 @@ def warn_of_odd_ids(nodes: pd.Index) -> None:
     --------
     >>> warn_of_odd_ids(pd.Index(["Smith, J.", "Lee, A."]))
     """
-    if nodes.inferred_type == "string":
+    if nodes.inferred_type == "string" and not nodes.str.isdecimal().all():
         for message in _doubts_about(nodes):
             warnings.warn(message, DataWarning, stacklevel=4)

@@ -63,7 +63,7 @@ def parse_values(
         text = column.astype(str).mask(column.isna(), "").str.strip()
         upper = text.str.upper()
         is_word = upper.isin([code for code in meanings if isinstance(code, str)])
-        numbers = parse_numbers(text.mask(is_word, "0"), "value", decimal)
+        numbers = parse_numbers(text.mask(is_word, "0"), column.name, decimal)
         numbers = np.where(is_word, np.nan, numbers)
         values = numbers.copy()
         values[is_word] = np.array([meanings[word] for word in upper[is_word]], float)

@@ -128,7 +128,8 @@ def _named_header(rows: Rows, delimiter: str, width: int, roles: Roles) -> int |
         names, is_comment = _uncommented(cells, delimiter), _is_comment(cells)
         is_short = len(names) == width - 1 and not (split_date or is_comment)
         fits = len(names) == width or is_short or delimiter != " " and not is_comment
-        if fits and _filled(names) >= min(width, 2) and len(names) > most:
+        could_win = len(names) >= max(most + 1, least)
+        if could_win and fits and _filled(names) >= min(width, 2):
             count = _n_roles(names, roles)
             if count > most and count >= (3 if _has_time(names) else least):
                 best, most = line, count
@@ -165,6 +166,16 @@ def _first_row(data: Rows, width: int) -> int:
             return line
     return min(data, default=_LINES_READ)
 
+# %% ../../nbs/io/layout.ipynb #2ca0d265
+def _completed(header: list[str], numbered: bool, width: int) -> tuple[list[str], bool]:
+    """Return the name of each column, and whether a list follows the last."""
+    if numbered:
+        return ["", *header], False
+    last = max((k for k, name in enumerate(header) if name), default=0)
+    if len(header) < width and re.search(_LIST, header[last].lower()):
+        return header[:last], True
+    return header, False
+
 # %% ../../nbs/io/layout.ipynb #d63575a7
 def _try_delimiter(
     lines: list[str], delimiter: str, roles: Roles
@@ -187,10 +198,9 @@ def _try_delimiter(
     if top is not None and named is None:
         fits = len(header) == width or numbered and lines[top][0] == '"'
         header = header if fits and _filled(header) >= least else []
-    is_short = 0 < len(header) < width and not numbered
-    listed = is_short and bool(re.search(_LIST, header[-1].lower()))
-    if header and (listed or numbered):
-        header = header[:-1] if listed else ["", *header]
+    header, listed = (
+        _completed(header, bool(numbered), width) if header else ([], False)
+    )
     above = [line for line in rows if line < first]
     comments = [lines[line] for line in above if line not in data]
     n_titles = sum(line in data and line != named for line in above)
@@ -223,8 +233,8 @@ def find_layout(file: TextFile, roles: Roles, delimiter: str | None = None) -> L
         raise ValueError(f"{file.name} is empty: there are no events or ties in it.")
     if delimiter is not None and len(delimiter := delimiter.replace("\\t", "\t")) != 1:
         raise ValueError(f"The delimiter must be one character, not {delimiter!r}.")
-    marks = delimiter or "\t" + "".join(mark for mark in ";,|" if mark in text) + " "
-    tried = [_try_delimiter(lines, mark, roles) for mark in marks]
+    occur = [mark for mark in ";,| " if mark in text.replace("\t", " ")]
+    tried = [_try_delimiter(lines, mark, roles) for mark in delimiter or ["\t", *occur]]
     (wide, *_), layout = max(tried, key=lambda attempt: attempt[0])
     if not wide or not layout.names:
         raise ValueError(

@@ -15,7 +15,7 @@ from scipy import sparse
 
 from ..core.options import option
 from ..data.columns import Roles, Table, plain_name, usual_role
-from ..data.ids import BadValue, declare_nodes, find_ids
+from ..data.ids import BadValue, declare_nodes, find_ids, warn_set_aside
 from ..data.rows import Codes, as_code
 from ..data.times import Options
 from ..data.waves import asymmetric_pairs, matrix_records, wave_times
@@ -67,9 +67,9 @@ def _has_corner(top: list[str], firsts: list[str]) -> bool:
         return not corner and above == firsts
     return not _is_code(corner) or len(above) > 2 and sorted(above) == sorted(firsts)
 
-# %% ../../nbs/io/matrices.ipynb #4e06cc9b
-def _split_names(file: TextFile, delimiter: str | None) -> tuple[Any, Any, Any]:
-    """Return a matrix of text indexed by line, and its row and column names."""
+# %% ../../nbs/io/matrices.ipynb #08bb76e7
+def _matrix_rows(file: TextFile, delimiter: str | None) -> dict[int, list[str]]:
+    """Return the cells of each line, without the titles and comments above them."""
     lines = list(file.lines())
     used = [line.strip() for line in lines if line.strip()] or [""]
     middle = re.sub(r'"[^"]*"', "", used[len(used) * 2 // 3])
@@ -79,6 +79,21 @@ def _split_names(file: TextFile, delimiter: str | None) -> tuple[Any, Any, Any]:
         rows = {line: cells[:-1] for line, cells in rows.items()}
     if len(rows) < 2:
         raise ValueError(f"{file.name} holds no matrix.")
+    width, n_rows = len(rows[max(rows)]), len(rows)
+    for line, (first, *others) in list(rows.items()):
+        is_title = (
+            not any(others) or len(others) < width - 2 or first[:2] in ("# ", "% ")
+        )
+        if not is_title or _is_code(first) or not len(rows) >= width > 2:
+            break
+        del rows[line]
+    warn_set_aside({"lines above the matrix": n_rows - len(rows)})
+    return rows
+
+# %% ../../nbs/io/matrices.ipynb #4e06cc9b
+def _split_names(file: TextFile, delimiter: str | None) -> tuple[Any, Any, Any]:
+    """Return a matrix of text indexed by line, and its row and column names."""
+    rows = _matrix_rows(file, delimiter)
     top, *rest = rows.values()
     width, firsts = len(rest[-1]), [cells[0] for cells in rest]
     both = len(rows) == width and (len(top) < width or _has_corner(top, firsts))
@@ -92,7 +107,7 @@ def _split_names(file: TextFile, delimiter: str | None) -> tuple[Any, Any, Any]:
         if len(cells) != size:
             raise ValueError(
                 f"{file.name}, line {line}: {len(cells)} cells, in {len(rows)} rows. "
-                "The file must hold one square matrix, and no title. For a list of "
+                "The file must hold one square matrix. For a list of "
                 f"ties, pass {option('source', 0)} and {option('target', 1)}."
             )
     cells = pd.DataFrame(rows.values(), list(rows), range(1, size + 1), dtype=object)

@@ -15,7 +15,7 @@ from ..core.options import option
 from ..data.columns import Roles, find_column, is_row_index, plain_name, usual_role
 from ..data.covariates import split_kind
 from ..data.ids import BadValue, declare_nodes, find_ids, warn_set_aside
-from ..data.rows import parse_values
+from ..data.rows import as_code, parse_values
 from ..data.times import Options, refuse_rows
 from .files import is_file, load
 from .layout import Layout
@@ -36,8 +36,12 @@ def _attribute(column: pd.Series, kind: str, decimal: str | None) -> Any:
         return pd.Categorical(column)
     try:
         numbers = parse_values(column, decimal=decimal)
-    except BadValue:
-        if kind == "number":
+    except BadValue as error:
+        cells = [as_code(cell) for cell in column.dropna().unique()]
+        if kind == "number" or 2 * sum(isinstance(x, float) for x in cells) > len(
+            cells
+        ):
+            error.problem += " If the column holds codes, end its name with :category."
             raise
         return pd.Categorical(column)
     levels = set(numbers[~np.isnan(numbers)].tolist())

@@ -7,6 +7,7 @@ __all__ = ['read_snapshots']
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +44,9 @@ def _stacked(waves: list[Any], given: dict[str, Any]) -> Table:
     tables = [read_table(wave, roles, given) for wave in waves]
     if len({tuple(table.frame) for table in tables}) > 1:
         raise ValueError("The tables of the waves must all have the same columns.")
+    for k, (wave, table) in enumerate(zip(waves, tables, strict=True), 1):
+        if hasattr(wave, "columns"):  # a frame has no name for a message to give
+            table.place = partial("Wave {}, row {} (counting from 0), {}".format, k)
     if "time" not in tables[0].frame:
         given["times"] = wave_times(given, range(1, len(tables) + 1))
         for table, time in zip(tables, given["times"], strict=True):

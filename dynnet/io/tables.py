@@ -144,11 +144,10 @@ def _read_cells(file: TextFile, layout: Layout, positions: list[int]) -> Any:
 
 
 def _text(cells: Any, missing: Sequence[str]) -> pd.Series:
-    least, most = (cell or "" for cell in pc.min_max(cells).as_py().values())
-    is_plain = "0" <= least <= most < ":"  # every cell begins with a digit
-    if not is_plain or least.startswith("0000-") or least[-1].isspace():
+    if not pc.all(pc.ascii_is_decimal(cells)).as_py():  # else there is nothing to tidy
         cells = pc.ascii_trim_whitespace(cells)
-        cells = pc.if_else(pc.is_in(cells, pa.array(missing, cells.type)), None, cells)
+        if pc.any(is_missing := pc.is_in(cells, pa.array(missing))).as_py():
+            cells = pc.if_else(is_missing, None, cells)
     return cells.to_pandas()
 
 # %% ../../nbs/io/tables.ipynb #515f99af
@@ -194,13 +193,14 @@ def _tidy_cells(cells: pd.Index) -> pd.Index:
 
 def _refuse_damaged_ids(column: pd.Series, role: str) -> None:
     ids = column.cat.categories
+    ids = ids[~ids.str.isalnum()]
     spans = "the id {} spans lines. Is a quotation mark not closed?"
     rounded = "the id {} has lost its last digits. Save the ids as text."
     for pattern, problem in ("\n", spans), (f"^{_ROUNDED}$", rounded):
         if len(damaged := ids[ids.str.contains(pattern)]):
             refuse_rows(column.isin(damaged), column, problem, role)
 
-# %% ../../nbs/io/tables.ipynb #3d6d5934
+# %% ../../nbs/io/tables.ipynb #5ac8c3b6
 def _idle_rows(
     cells: pd.DataFrame, names: Sequence[Any], first: Any
 ) -> tuple[Any, Any]:
@@ -268,8 +268,7 @@ def _read_text(
 
 
 def _place(line: Callable[[int], str], names: Options, row: int, role: str) -> str:
-    if (name := names.get(role)) is None:
-        return line(row)
+    name = names.get(role, role)
     return f"{line(row)}, column {name + 1 if isinstance(name, int) else repr(name)}"
 
 # %% ../../nbs/io/tables.ipynb #d1a12f4e
