@@ -140,6 +140,14 @@ def test_counts_follow_the_recent_level_and_add_up(fitted):
     assert len(model.predict_counts(train, 9, "community")) == model.n_communities_
 
 
+def test_the_total_is_the_same_after_a_forecast_of_the_pairs(fitted, monkeypatch):
+    model, events = fitted[:2]
+    alone = model.predict_counts(events, 3.5)
+    model.predict_proba(events, horizon=3.5, top=3)
+    monkeypatch.delattr("dynnet.hawkes.results.outlook.Simulator")
+    pd.testing.assert_frame_equal(model.predict_counts(events, 3.5), alone)
+
+
 def test_a_simulation_from_nothing_is_as_large_as_the_log(fitted):
     model, _, train, _ = fitted
     for seed in range(5):

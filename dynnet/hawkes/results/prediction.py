@@ -23,7 +23,11 @@ from ..model.pairs import group_by_pair
 from ..model.parameters import HawkesParameters
 from ..model.terms import pair_terms, sum_of_terms
 from ..model.horizon import cells_after, hit_chances, path_after
-from .outlook import SimulatedChances, rehearsed_chances
+from dynnet.hawkes.results.outlook import (
+    SimulatedChances,
+    last_forecast,
+    rehearsed_chances,
+)
 
 # %% ../../../nbs/hawkes/results/prediction.ipynb #909ec236
 class _ExactChances:
@@ -87,13 +91,9 @@ def _forecast(
         raise ValueError(f"The horizon must be finite and not negative, not {span}.")
     if not model.effects:
         return _ExactChances(events, model, at, span)
-    # The top pairs and then chosen ones are often asked of the same futures.
-    last: dict[object, SimulatedChances] = events.derived("last forecast", dict)
-    key = id(model), float(at), float(span)
-    forecast = last.get(key) or rehearsed_chances(events, model, at, span, n_jobs)
-    last.clear()
-    last[key] = forecast
-    return forecast
+    if not (kept := last_forecast(events, model, at, span)):
+        kept.append(rehearsed_chances(events, model, at, span, n_jobs))
+    return kept[0]
 
 # %% ../../../nbs/hawkes/results/prediction.ipynb #ba98e47d
 def event_probabilities(
