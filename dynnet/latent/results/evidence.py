@@ -47,6 +47,10 @@ def evidence(draws: Draws, panel: Snapshots, priors: Priors) -> "pd.Series[float
         slope = draws.memory[:, :2].sum(axis=1, keepdims=True)
         by_size = log_bayes_factor(slope, float(np.sum(sds["memory"][:2] ** 2)))
         found["memory"] = max(found["memory"], by_size)
+    if draws.first_own is not None and terms.family_for(panel).paired:
+        # What both directions share for good shows in their first wave alone.
+        at_first = log_bayes_factor(draws.first_own[:, -1:], priors.effect_sd**2)
+        found["reciprocity"] = max(found["reciprocity"], at_first)
     if draws.sociality_sd is not None:
         seen, roles = panel.present.any(axis=0), (draws.sender, draws.receiver)
         found["sociality"] = sum(
