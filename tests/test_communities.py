@@ -11,7 +11,7 @@ from dynnet.checks.hawkes.planted import in_shifts, planted_network, school
 from dynnet.hawkes.fit.blocks import Blocks
 from dynnet.hawkes.fit.communities import Request, find_communities
 from dynnet.hawkes.fit.pair_graph import PairGraph
-from dynnet.hawkes.fit.search import Search
+from dynnet.hawkes.fit.search import Search, split
 
 
 def found_in(events, **options):
@@ -138,6 +138,14 @@ def test_a_quick_search_does_not_take_strong_groups_for_bursts():
     events, _ = planted_network([4] * 3, two_rates(3, 50, 10))
     whole = Blocks.whole(PairGraph.of(dn.hawkes.group_by_pair(events)))
     assert Search(whole, np.random.default_rng(0), thorough=False).best().size >= 3
+
+
+@pytest.mark.parametrize("n_nodes", [3000, 10_000, 12_000])
+def test_groups_are_found_when_the_ids_were_dealt_out_in_turn(n_nodes):
+    rng, groups = np.random.default_rng(0), np.arange(n_nodes) % 10
+    rows = np.eye(10)[groups] + rng.normal(0, 0.05, (n_nodes, 10))
+    found = split(0 * groups, 10, rows.astype(np.float32), rng)
+    assert adjusted_rand_score(groups, found) == 1
 
 
 def test_a_start_from_the_truth_is_forgotten():
