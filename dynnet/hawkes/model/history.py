@@ -114,25 +114,27 @@ class History:
         self.windows = whole if len(stops) else self.clock.read(pairs.windows)
         slot, time, first = pairs.in_time
         known = slice(time.searchsorted(before))
-        slot, self._first = slot[known], first[known]
-        nodes = interleave(pairs.first, pairs.second)
-        self.events = Ledger(
-            nodes.take(slot), nodes.take(slot ^ 1), slot, self.clock.read(time[known])
+        slot, time, self._first = (
+            slot[known],
+            self.clock.read(time[known]),
+            first[known],
         )
-        self._ledgers: dict[str, Ledger] = {}
+        if self.ends == 2:
+            slot, time = interleave(slot, slot ^ 1), time.repeat(2)
+        nodes = interleave(pairs.first, pairs.second)
+        self._ledgers = {"sent": Ledger(nodes[slot], nodes[slot ^ 1], slot, time)}
+        self.events = Ledger._make(x[:: self.ends] for x in self._ledgers["sent"])
         self._blocks: dict[str, Ints] = {}
         self.bookmarks: dict[Hashable, tuple[int, Floats]] = {}
 
     def ledger(self, name: str) -> Ledger:
         """Return one of `LEDGERS`."""
         name = "sent" if name == "received" and self.ends == 2 else name
-        if name not in self._ledgers:
-            entries = self.events.swapped() if name == "received" else self.events
-            if name == "partners":
-                entries = Ledger._make(column[self._first] for column in entries)
-            self._ledgers[name] = (
-                entries.two_way() if self.is_two_way(name) else entries
-            )
+        if name not in self._ledgers and name == "received":
+            self._ledgers[name] = self.events.swapped()
+        elif name not in self._ledgers:
+            firsts = Ledger._make(column[self._first] for column in self.events)
+            self._ledgers[name] = firsts.two_way()
         return self._ledgers[name]
 
     def by_entry(self, name: str, table: Any, part: slice = slice(None)) -> Floats:
@@ -338,10 +340,13 @@ class Queries:
     def count(self, ledger: str, decay: Any, of: str = "actor") -> Floats:
         """Count earlier entries: of the "actor", "chosen" or "pair", or "all".
 
-        By pair, `decay` may be an array with a value for each slot.
+        By pair, `decay` may be an array with a value for each query.
         """
         if np.ndim(decay):
-            return self._by_pair(ledger, decay[self._asked[0]])
+            slots, _, asked = self._asked
+            by_slot = np.empty(len(slots))
+            by_slot[asked] = decay
+            return self._by_pair(ledger, by_slot)
         make = self._by_pair if of == "pair" else partial(self._by_node, of)
         return np.asarray(self.once((ledger, decay, of), lambda: make(ledger, decay)))
 

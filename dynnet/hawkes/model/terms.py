@@ -316,15 +316,14 @@ class PairKernel(Rate):
         return "repeat" if self.ledger == "sent" else "reply"
 
     def values(self, at: Queries) -> Floats:
-        labels, pairs, decay = at.model.labels, at.history.pairs, self.decay[0, 0]
-        if np.ptp(self.decay):
-            by_pair = self.decay[labels[pairs.first], labels[pairs.second]]
-            decay = np.append(by_pair.repeat(2), 0)
-        jump = self.ratio * self.decay / at.history.ends
-        if np.ptp(jump):
-            jump = jump.take(labels[at.actor] * len(jump) + labels[at.chosen])
-        else:
-            jump = jump[0, 0]
+        def by_query(table: Floats) -> Any:
+            if not np.ptp(table):
+                return table[0, 0]
+            labels = at.model.labels
+            return table.take(labels[at.actor] * len(table) + labels[at.chosen])
+
+        jump = by_query(self.ratio * self.decay / at.history.ends)
+        decay = by_query(self.decay)
         return np.asarray(jump * at.count(self.ledger, decay, "pair"))
 
     def of_actor(self, at: Queries, values: Floats) -> Floats:

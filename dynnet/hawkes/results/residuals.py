@@ -100,7 +100,7 @@ def rescaled_residuals(
     if not len(events):
         return np.zeros(0)
     history, time = History(pairs, parameters), pairs.in_time[1]
-    position, distinct = _positions(history, history.events.time), np.unique(time)
+    position, distinct = _positions(history, history.clock.read(time)), np.unique(time)
     if len(distinct) < len(events):
         tick = np.diff(distinct).min(initial=events.end - events.start)
         opened = history.windows[history.stretch_of(history.events.time), 0]
