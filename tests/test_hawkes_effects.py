@@ -16,10 +16,12 @@ from dynnet.checks.hawkes.examples import every_term, poisson_events, sociable_m
 from dynnet.checks.hawkes.planted import planted_network
 from dynnet.hawkes import group_by_pair, simulate
 from dynnet.hawkes.fit import candidates, weights
+from dynnet.hawkes.fit.effects import _e_step, _owed_to_popularity
 from dynnet.hawkes.fit.recording import resolution, silences
-from dynnet.hawkes.model.history import History
+from dynnet.hawkes.model.history import History, Queries
 from dynnet.hawkes.model.intensity import partner_probabilities
-from dynnet.hawkes.model.terms import Burst, Habit, Term
+from dynnet.hawkes.model.terms import Burst, Habit, Term, at_events, terms_of
+from dynnet.hawkes.results import shares
 from dynnet.hawkes.results.prediction import top_pairs
 
 
@@ -252,6 +254,54 @@ def test_a_sample_of_the_events_gives_the_same_shares(monkeypatch):
     monkeypatch.setattr(weights, "SAMPLE", len(events) // 2)
     half = dn.CommunityHawkes(1).fit(events).effects_["share"]
     assert 0 < whole.sub(half, fill_value=0).abs().max() < 0.06
+
+
+def test_the_intervals_are_as_wide_as_the_sample_is_small(monkeypatch):
+    truth = sociable_model(True)
+    pairs = group_by_pair(simulate(truth, 2000.0))
+    whole = np.diag(shares.covariance(pairs, truth).matrix)
+    monkeypatch.setattr(shares, "SAMPLE", len(pairs.time) / 4)
+    quarter = np.diag(shares.covariance(pairs, truth).matrix)
+    assert quarter == pytest.approx(4 * whole, rel=0.02)
+
+
+def test_a_sample_of_the_later_events_leaves_popularity_its_due(monkeypatch):
+    truth = sociable_model(True, 20)
+    history = History(group_by_pair(simulate(truth, 6000.0)), truth)
+    monkeypatch.setattr(weights, "SAMPLE", len(history.events.time) // 40)
+    design = weights.Design(history, terms_of(truth), 1)
+    counts = design.integral * [term.weight for term in design.terms]
+    chances = _e_step(design, counts)
+    every = _owed_to_popularity(terms_of(truth), at_events(history))
+    assert np.mean(chances > 0) == pytest.approx(1 / 4, abs=0.02)
+    assert chances.sum() == pytest.approx(every.sum(), rel=0.04)
+
+
+@pytest.mark.parametrize("decay", [0.0, 0.003, 0.4, 30.0])
+def test_counts_are_their_sums_in_whatever_order_they_are_asked(decay):
+    rng = np.random.default_rng(0)
+    events = poisson_events(rng, 4, rng.integers(3000, size=1500) / 3)
+    history = History(group_by_pair(events), sociable_model(True, 4))
+    for begin in 0, 300, 700, 200:  # the last must not go on from a bookmark
+        time = np.sort(begin + rng.integers(900, size=600) / 3)
+        i, j = rng.integers(4, size=(2, 600, 1))
+        age = time[:, None] - events.time
+        left = np.exp(-decay * age.clip(0)) * (age > 0)
+        own = events.source == i
+        whose = {"all": 1, "actor": own, "pair": own & (events.target == j)}
+        at = Queries(history, i.ravel(), j.ravel(), time)
+        for of, mask in (whose | {"chosen": events.source == j}).items():
+            literal = (left * mask).sum(axis=1)
+            assert at.count("sent", decay, of) == pytest.approx(literal, 1e-10, 1e-25)
+
+
+def test_the_opening_days_of_a_short_log_do_not_widen_its_band():
+    rng = np.random.default_rng(0)
+    times = np.r_[rng.uniform(0, 9, 20), rng.uniform(9, 27, 3600)]
+    events = poisson_events(rng, 50, times, end=27)
+    model = dn.CommunityHawkes(1).fit(events)
+    _, lower, upper = model.predict_counts(events, 7).iloc[0]
+    assert 1400 / 2 < lower < 1400 < upper < 1400 * 2
 
 
 def test_the_unit_of_time_and_the_threads_change_no_effect():

@@ -6,7 +6,6 @@ __all__ = ['Wanted', 'Choosing', 'choose_mechanisms', 'fit_effects']
 # %% ../../../nbs/hawkes/fit/effects.ipynb #faa925e3
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -143,15 +142,30 @@ def choose_mechanisms(events: Events, fit: Fit, wanted: Wanted) -> Choosing:
     quick = [x for x in effects if "level" not in x.mechanisms or x.rate.decay > slow]
     return apply_rule(quick + steady, found.weights.counts)
 
-# %% ../../../nbs/hawkes/fit/effects.ipynb #55adb819
-def _chosen_by_popularity(history: History, terms: list[Term], part: slice) -> Floats:
-    at, choices = at_events(history, part), {term.choice for term in terms}
+# %% ../../../nbs/hawkes/fit/effects.ipynb #03b0addd
+def _owed_to_popularity(terms: list[Term], at: Queries) -> Floats:
+    choices = {term.choice for term in terms}
     parts = {x: np.array(x.parts(at), np.float32) for x in choices}
+    at.kept.clear()  # the rates need few of the choices' counts
     sums = np.zeros((2, len(at.time)))
     for rate, own in by_rate(terms).items():
         sums += rate.values(at) * sum(x.weight * parts[x.choice] for x in own)
     rest, popular = at.by_pair(sums[0]), at.by_pair(sums[1] * Popular().at(at))
     return np.asarray(popular / (popular + rest + 1e-300))
+
+# %% ../../../nbs/hawkes/fit/effects.ipynb #6f988d32
+def _e_step(design: Design, counts: Floats) -> Floats:
+    history, terms = design.history, design.weighted(counts)
+    opens = history.pairs.in_time[2]
+    kept = min(10 * len(design.rows) / np.sum(~opens).clip(1), 1.0)
+    rows = np.flatnonzero(opens | (np.random.default_rng(0).random(len(opens)) < kept))
+
+    def answer(part: slice) -> Floats:
+        return _owed_to_popularity(terms, at_events(history, rows[part]))
+
+    chances = np.zeros(len(opens))
+    chances[rows] = in_parts(answer, len(rows), history, design.n_jobs)
+    return np.divide(chances, kept, out=chances, where=~opens)
 
 # %% ../../../nbs/hawkes/fit/effects.ipynb #c8be6c12
 _EPOCHS = np.r_[0, 1 / 32, 1 / 16, np.arange(1, 9) / 8]
@@ -238,10 +252,7 @@ def fit_effects(fit: Fit, found: Choosing, wanted: Wanted) -> Fit:
     shared = [getattr(x.choice, "in_communities", False) for x in design.terms]
     is_settled = not moves and weights.counts @ shared > weights.counts[0]
     for turn in range(0 if is_settled else 2):
-        e_step = partial(
-            _chosen_by_popularity, history, design.weighted(weights.counts)
-        )
-        chances = in_parts(e_step, len(history.events.time), history, design.n_jobs)
+        chances = _e_step(design, weights.counts)
         _renew_popularities(design, fit, chances, _EPOCHS if moves else np.arange(2.0))
         if moves and not turn:
             kept = found.mechanisms
