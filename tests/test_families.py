@@ -110,6 +110,22 @@ def test_a_pair_is_its_first_direction_times_the_second_given_it(family, own):
     assert joint == pytest.approx(first.sum() + second.sum(), abs=1e-3)
 
 
+@pytest.mark.parametrize("gap", [50.0, 350.0])
+def test_the_ordinal_kernel_holds_for_far_cutpoints(gap):
+    # A chain can stray there in a wave that hardly uses a level.
+    family, own = Ordinal([-2, -1, 0, 1, 2, 3]), np.log([1, gap, gap, 1])
+    values, eta = family.levels, np.zeros(6)
+    exact = family.log_density(values, eta, own).sum()
+    assert exact == pytest.approx(-4 * gap - 2 + 2 * np.log((1 - np.exp(-1)) / 2))
+    total = run_kernel(family, values, np.ones(6), eta, own)[0]
+    assert total == pytest.approx(exact, abs=1e-3)
+
+
+def test_a_very_far_pair_with_the_lowest_score_feels_no_pull():
+    total, residual, _ = run_kernel(Ordinal(), [0], [1], [-500], np.zeros(2))
+    assert abs(total) < 1e-6 and abs(residual[0]) < 1e-6
+
+
 def test_a_masked_direction_leaves_a_plain_normal():
     values, eta, own = np.array([1.0, 0]), np.array([0.2, 5]), np.array([0.3, 0.8])
     total = run_kernel(CorrelatedGaussian(), values, [1, 0], eta, own)[0]

@@ -239,39 +239,31 @@ class Poisson(Family):
     def log_density(self, values: Floats, predictor: Floats, own: Floats) -> Floats:
         return np.asarray(values * predictor - np.exp(predictor) - gammaln(1 + values))
 
-# %% ../../../nbs/latent/model/family.ipynb #2e5525f2
+# %% ../../../nbs/latent/model/family.ipynb #7ade1010
 @kernel
 def _mutual(
-    values: Floats,
-    weights: Floats,
-    predictor: Floats,
-    own: Floats,
-    residual: Floats,
-    own_slopes: Floats,
-    with_value: bool,
+    y: Row, w: Row, eta: Row, own: Row, by_eta: Row, by_own: Row, with_value: bool
 ) -> float:
-    half, rho = len(values) // 2, np.float32(own[0])
-    values_back, weights_back = values[half:], weights[half:]
-    predictor_back, residual_back = predictor[half:], residual[half:]
+    half, rho = len(y) // 2, np.float32(own[0])
+    y_back, w_back = y[half:], w[half:]
+    eta_back, by_eta_back = eta[half:], by_eta[half:]
     total, slope = 0.0, _ZERO
     for k in range(half):
-        weight = weights[k] if weights[k] else weights_back[k]
-        out = predictor[k] if weights[k] else _NEVER
-        back = predictor_back[k] if weights_back[k] else _NEVER
+        weight = w[k] if w[k] else w_back[k]
+        out = eta[k] if w[k] else _NEVER
+        back = eta_back[k] if w_back[k] else _NEVER
         top = max(max(_ZERO, out + back + rho), max(out, back))
         only_out, only_back = exp32(out - top), exp32(back - top)
         both = exp32(out + back + rho - top)
         whole = exp32(-top) + only_out + only_back + both
-        share, mutual = _ONE / whole, values[k] * values_back[k]
-        residual[k] = weights[k] * (values[k] - (only_out + both) * share)
-        residual_back[k] = weights_back[k] * (
-            values_back[k] - (only_back + both) * share
-        )
+        share, mutual = _ONE / whole, y[k] * y_back[k]
+        by_eta[k] = w[k] * (y[k] - (only_out + both) * share)
+        by_eta_back[k] = w_back[k] * (y_back[k] - (only_back + both) * share)
         slope += weight * (mutual - both * share)
         if with_value:
-            seen = values[k] * out + values_back[k] * back + mutual * rho
+            seen = y[k] * out + y_back[k] * back + mutual * rho
             total += np.float64(weight * (seen - top - log32(whole)))
-    own_slopes[0] += slope
+    by_own[0] += slope
     return total
 
 

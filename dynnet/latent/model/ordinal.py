@@ -21,35 +21,53 @@ from ...data.snapshots import Snapshots
 from .family import Family, Row
 
 MAX_LEVELS = 30
-_ZERO, _ONE, _ENDLESS = np.float32(0), np.float32(1), np.float32(np.inf)
+_ZERO, _ONE, _ENDLESS = np.float32(0), np.float32(1), np.float32(1e30)
 
-# %% ../../../nbs/latent/model/ordinal.ipynb #333b52e0
+# %% ../../../nbs/latent/model/ordinal.ipynb #c8839e4c
 @kernel
-def _bounds(levels: Row, base: int, own: Row, y: Row) -> tuple[Row, Row]:
-    """Return the exponentials of the cutpoints below and above each value."""
-    bounds, cutpoint = np.empty((2, len(y)), np.float32), 0.0
-    lower, upper, low = bounds[0], bounds[1], _ZERO
-    for gap in range(base):
-        cutpoint -= math.exp(own[gap])
+def _bounds(levels: Row, edges: Row, y: Row) -> tuple[Row, Row]:
+    """Return the edges below and above each value's level."""
+    bounds = np.empty((2, len(y)), np.float32)
+    lower, upper = bounds[0], bounds[1]
     for rank in range(len(levels)):
-        high = exp32(np.float32(cutpoint)) if rank + 1 < len(levels) else _ENDLESS
-        least = levels[rank] if rank else -_ENDLESS
+        low, high, least = edges[rank], edges[rank + 1], levels[rank]
         for k in range(len(y)):
-            lower[k] = low if y[k] >= least else lower[k]
-            upper[k] = high if y[k] >= least else upper[k]
-        low = high
-        cutpoint += math.exp(own[rank]) if rank < len(own) else 0.0
+            reached = (y[k] >= least) | (rank == 0)
+            lower[k] = low if reached else lower[k]
+            upper[k] = high if reached else upper[k]
     return lower, upper
+
+
+@kernel
+def _log_chances(lower: Row, upper: Row, w: Row, eta: Row) -> float:
+    """Sum the logs of :eq:`eq-ordinal-product`, however far the cutpoints lie."""
+    total = 0.0
+    for k in range(len(w)):
+        short, over = lower[k] - eta[k], eta[k] - upper[k]
+        tails = (_ONE + exp32(-abs(short))) * (_ONE + exp32(-abs(over)))
+        inside = log32((_ONE - exp32(lower[k] - upper[k])) / tails)
+        total += np.float64(w[k] * (inside - max(short, _ZERO) - max(over, _ZERO)))
+    return total
 
 # %% ../../../nbs/latent/model/ordinal.ipynb #bc84f537
 @kernel
 def _ordinal(levels: Row, base: Any, rows: tuple[Row, ...], with_value: bool) -> float:
     y, w, eta, own, by_eta, by_own = rows
-    (lower, upper), total, overall = _bounds(levels, base, own, y), 0.0, _ZERO
-    for k in range(len(y) * with_value):
-        odds = exp32(eta[k])
-        rest = (_ONE - lower[k] / upper[k]) / (_ONE + odds / upper[k])
-        total += np.float64(w[k] * (log32(odds / (lower[k] + odds)) + log32(rest)))
+    edges, cutpoint = np.full(len(levels) + 1, _ENDLESS), 0.0
+    for gap in range(base):
+        cutpoint -= math.exp(own[gap])
+    edges[0], edges[1] = -_ENDLESS, cutpoint
+    for gap in range(len(own)):
+        cutpoint += math.exp(own[gap])
+        edges[gap + 2] = cutpoint
+    total = 0.0
+    if with_value:
+        lower, upper = _bounds(levels, edges, y)
+        total = _log_chances(lower, upper, w, eta)
+    for rank in range(len(edges)):  # so that a dyad costs one exponential
+        edges[rank] = exp32(edges[rank])
+    edges[0], edges[-1] = 0, np.inf
+    (lower, upper), overall = _bounds(levels, edges, y), _ZERO
     for k in range(len(y)):
         odds = exp32(eta[k])
         beyond = odds / (upper[k] + odds)
