@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.colors import LogNorm, to_rgba_array
+from matplotlib.colors import LogNorm
 
 from ..data.events import Events
 from ..data.ids import find_ids
@@ -82,9 +82,10 @@ def raster(
     if not events.directed:
         node, time = np.append(node, events.target[shown]), np.tile(time, 2)
     x, y = time_axis(ax, events.clock, time), np.argsort(order)[node]
-    colours = to_rgba_array(PALETTE)[labels[node] % len(PALETTE)]
     size = np.clip(10_000 / max(len(node), 1), 0.3, 12)
-    ax.scatter(x, y, size, colours, linewidths=0, rasterized=True)
+    for number, colour in enumerate(PALETTE):  # dots of one colour draw much faster
+        own = labels[node] % len(PALETTE) == number
+        ax.scatter(x[own], y[own], size, colour, linewidths=0, rasterized=True)
     for begin, end in time_axis(ax, events.clock, events.gaps):
         ax.axvspan(begin, end, color="0.9", zorder=0)
     _mark_nodes(ax.yaxis, events.nodes[order], labels[order], known)
