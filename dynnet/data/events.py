@@ -141,33 +141,7 @@ class Events:
         two_mode: str | bool = "auto",
         node_covariates: Any = None,
     ) -> None:
-        for column in (source, target, time):
-            refuse_above(length_hint(column), MAX_EVENTS, "events")
-        refuse_memory(16 * length_hint(time), "the events")  # two codes and a time
-        written = parse_times(time)
-        source, target, risk_set = _encode(source, target, nodes, directed, two_mode)
-        if not len(source) == len(target) == len(written):
-            lengths = f"{len(source)}, {len(target)} and {len(written)}"
-            raise ValueError(f"source, target and time differ in length: {lengths}.")
-        self.nodes, self.is_target = risk_set.nodes, risk_set.is_target
-        self.directed, self.set_aside = bool(directed), {}
-        self.node_covariates = covariate_table(node_covariates, self.nodes)
-        declared = all(value is not None for value in (nodes, start, end))
-        counted = source != target
-        loops = len(counted) - int(np.count_nonzero(counted))
-        _check_size(len(counted), loops, self.n_nodes, declared)
-        if loops:
-            source, target, written = source[counted], target[counted], written[counted]
-        elif isinstance(written, np.ndarray):  # the caller's array might change later
-            written = np.positive(written, out=blank(len(written), written.dtype))
-        else:
-            written = written.copy()
-        timed = _timed(written, start, end, gaps, time_unit)
-        self._set(source=source, target=target, **timed)
-        if any(stated is not None for stated in (start, end, gaps)):
-            with rows_of(lambda: np.flatnonzero(counted)):
-                _check_window(self, written)
-        self._set_aside({"self-loops": loops})
+        _build(self, source, target, time, dict(locals()))
 
     @classmethod
     def from_frame(
@@ -375,10 +349,10 @@ class Events:
         """The length of the window less its gaps, on the clock."""
         return self.end - self.start - float(np.diff(self.gaps).sum())
 
-# %% ../../nbs/data/events.ipynb #6cb3bd19
-def _encode(
-    source: Any, target: Any, nodes: Any, directed: bool, two_mode: Any
-) -> tuple[Codes, Codes, RiskSet]:
+# %% ../../nbs/data/events.ipynb #64c47e0a
+def _encode(source: Any, target: Any, given: Options) -> tuple[Codes, Codes, RiskSet]:
+    nodes, two_mode = given["nodes"], given["two_mode"]
+    directed = bool(given["directed"])
     check_option("two_mode", two_mode, "auto", True, False)
     if names_sides(nodes) and not two_mode:
         raise ValueError("nodes lists two sides, but two_mode is False.")
@@ -392,7 +366,7 @@ def _encode(
             "No node is both a source and a target, but the nodes without events "
             f"have no side, so the network is taken to have one mode. {HOW_TO_DECLARE}"
         )
-        warnings.warn(message, DataWarning, stacklevel=4)
+        warnings.warn(message, DataWarning, stacklevel=5)
         sides = None
     is_target = None if sides is None else sides == 1
     return source, target, RiskSet(index, directed, is_target)
@@ -405,6 +379,35 @@ def _check_size(n_events: int, n_loops: int, n_nodes: int, declared: bool) -> No
         raise ValueError(f"There are no events between two nodes{cause}.")
     if n_nodes < 2:
         raise ValueError(f"A network needs at least two nodes, not {n_nodes}.")
+
+# %% ../../nbs/data/events.ipynb #798327f9
+def _build(events: Events, source: Any, target: Any, time: Any, given: Options) -> None:
+    for column in (source, target, time):
+        refuse_above(length_hint(column), MAX_EVENTS, "events")
+    refuse_memory(16 * length_hint(time), "the events")  # two codes and a time
+    written = parse_times(time)
+    source, target, risk_set = _encode(source, target, given)
+    if not len(source) == len(target) == len(written):
+        lengths = f"{len(source)}, {len(target)} and {len(written)}"
+        raise ValueError(f"source, target and time differ in length: {lengths}.")
+    events.nodes, events.is_target = risk_set.nodes, risk_set.is_target
+    events.directed, events.set_aside = risk_set.directed, {}
+    events.node_covariates = covariate_table(given["node_covariates"], events.nodes)
+    counted = source != target
+    loops = len(counted) - int(np.count_nonzero(counted))
+    declared = all(given[name] is not None for name in ("nodes", "start", "end"))
+    _check_size(len(counted), loops, events.n_nodes, declared)
+    if loops:
+        source, target, written = source[counted], target[counted], written[counted]
+    elif isinstance(written, np.ndarray):  # the caller's array might change later
+        written = np.positive(written, out=blank(len(written), written.dtype))
+    else:
+        written = written.copy()
+    events._set(source=source, target=target, **_timed(written, given))
+    if any(given[name] is not None for name in ("start", "end", "gaps")):
+        with rows_of(lambda: np.flatnonzero(counted)):
+            _check_window(events, written)
+    events._set_aside({"self-loops": loops})
 
 # %% ../../nbs/data/events.ipynb #df360e61
 def _edge(name: str, time: Any, clock: Clock) -> float:
@@ -424,14 +427,16 @@ def _gap_pairs(gaps: Any) -> list[Any]:
     return pairs
 
 
-def _timed(written: Any, start: Any, end: Any, gaps: Any, unit: Any) -> dict[str, Any]:
-    clock = Clock.for_times(written if len(written) else parse_times([start]), unit)
+def _timed(written: Any, given: Options) -> dict[str, Any]:
+    start, end, gaps = given["start"], given["end"], _gap_pairs(given["gaps"])
+    known = written if len(written) else parse_times([start])
+    clock = Clock.for_times(known, given["time_unit"])
     time = written if written.dtype == float else clock.to_number(written)
     start = float(time.min()) if start is None else _edge("start", start, clock)
     end = float(time.max()) if end is None else _edge("end", end, clock)
     if np.isinf(end - start):
         raise ValueError("The window is infinite: the times are too far apart.")
-    gaps = [[_edge("gaps", edge, clock) for edge in gap] for gap in _gap_pairs(gaps)]
+    gaps = [[_edge("gaps", edge, clock) for edge in gap] for gap in gaps]
     if any(begin > finish for begin, finish in gaps):
         raise ValueError("A gap ends before it starts.")
     exact = {"_written": written} if written.dtype.kind in "iuM" else {}

@@ -107,9 +107,8 @@ def _alternates(rows: pd.DataFrame) -> bool:
     if changes.mean() > 0.9 and firsts.value_counts(normalize=True).max() > 0.9:
         return True
     # With more to go by, a log may begin midway, and may write a pair either way round.
-    either = (
-        rows["level"].groupby([ends.min(axis=1), ends.max(axis=1)]).diff().dropna() != 0
-    )
+    pair = [ends.min(axis=1), ends.max(axis=1)]
+    either = rows["level"].groupby(pair).diff().dropna() != 0
     return any(len(each) >= 20 and each.mean() > 0.9 for each in (changes, either))
 
 

@@ -192,11 +192,8 @@ class Snapshots:
         self.present = inputs.who_is_present(self.nodes, self.times, present)
         self.n_waves, self.n_nodes = self.present.shape
         self.steps, self.step = inputs.whole_steps(self.times, step)
-        self.directed, self.time_unit, self.is_target = (
-            bool(directed),
-            time_unit,
-            is_target,
-        )
+        self.directed, self.time_unit = bool(directed), time_unit
+        self.is_target = is_target
         layout = self.present, self.directed, self.nodes, self.times
         rows, values = inputs.tidy_records(rows, values, *layout)
         self.observed, self.n_dyads = _observed(self, rows[np.isnan(values)], observed)
@@ -279,9 +276,8 @@ class Snapshots:
 
     def _with(self, rows: Ints, values: Floats, **changes: Any) -> Self:
         layout = {name: getattr(self, name) for name in _AXES + _FLAGS} | changes
-        return self.from_codes(rows, values, **layout)._with_covariates(
-            self._covariates
-        )
+        panel = self.from_codes(rows, values, **layout)
+        return panel._with_covariates(self._covariates)
 
     def _with_covariates(self, covariates: list[Covariate]) -> Self:
         panel = copy.copy(self)
@@ -338,21 +334,11 @@ class Snapshots:
         return table.assign(density=table["ties"] / table["observed dyads"])
 
     def _state(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        meta = {name: getattr(self, name) for name in _AXES}
-        meta["covariates"] = [[c.name, c.kind, *c.levels] for c in self._covariates]
-        arrays = {x: getattr(self, x) for x in _FLAGS if getattr(self, x) is not None}
-        arrays |= {f"covariate{k}": c.values for k, c in enumerate(self._covariates)}
-        return meta, {"rows": self._rows, "values": self._values, **arrays}
+        return _state_of(self)
 
     @classmethod
     def _from_state(cls, meta: Mapping[str, Any], arrays: Mapping[str, Any]) -> Self:
-        layout = {x: meta.get(x) for x in _AXES} | {x: arrays.get(x) for x in _FLAGS}
-        covariates = [
-            Covariate(name, kind, arrays[f"covariate{k}"], levels)
-            for k, (name, kind, *levels) in enumerate(meta["covariates"])
-        ]
-        panel = cls.from_codes(arrays["rows"], arrays["values"], **layout)
-        return panel._with_covariates(covariates)
+        return _restored(cls, meta, arrays)
 
     def __len__(self) -> int:
         return len(self.times)
@@ -494,6 +480,24 @@ def _require_family(panel: Snapshots, family: str) -> None:
             f"The {family} family needs {needed}, but the pair {dyad} "
             f"has the weight {panel.values[bad.argmax()]:g}. {remedy}."
         )
+
+# %% ../../nbs/data/snapshots.ipynb #7ffd7e2d
+def _state_of(panel: Snapshots) -> tuple[dict[str, Any], dict[str, Any]]:
+    meta = {name: getattr(panel, name) for name in _AXES}
+    meta["covariates"] = [[c.name, c.kind, *c.levels] for c in panel._covariates]
+    arrays = {x: getattr(panel, x) for x in _FLAGS if getattr(panel, x) is not None}
+    arrays |= {f"covariate{k}": c.values for k, c in enumerate(panel._covariates)}
+    return meta, {"rows": panel._rows, "values": panel._values, **arrays}
+
+
+def _restored(kind: type[_Panel], meta: Any, arrays: Any) -> _Panel:
+    layout = {x: meta.get(x) for x in _AXES} | {x: arrays.get(x) for x in _FLAGS}
+    covariates = [
+        Covariate(name, sort, arrays[f"covariate{k}"], levels)
+        for k, (name, sort, *levels) in enumerate(meta["covariates"])
+    ]
+    panel = kind.from_codes(arrays["rows"], arrays["values"], **layout)
+    return panel._with_covariates(covariates)
 
 # %% ../../nbs/data/snapshots.ipynb #2cf1cc86
 def _graphs(panel: Snapshots) -> list[Any]:

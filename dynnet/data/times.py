@@ -171,8 +171,8 @@ def _by_pattern(text: pd.Series, pattern: str) -> pd.Series:
     if "%q" in pattern:
         spelling = re.escape(pattern).replace("%Y", r"(?P<year>\d{4})")
         fields = text.str.extract(f"^{spelling.replace('%q', '(?P<q>[1-4])')}$")
-        month = fields["q"].replace({"1": "-01", "2": "-04", "3": "-07", "4": "-10"})
-        text, pattern = fields["year"] + month, "%Y-%m"
+        months = str.maketrans({"1": "-01", "2": "-04", "3": "-07", "4": "-10"})
+        text, pattern = fields["year"] + fields["q"].str.translate(months), "%Y-%m"
     elif "%V" in pattern and not re.search("%[uwaA]", pattern):
         text, pattern = text + " 1", pattern + " %u"
     return pd.to_datetime(text, "coerce", format=pattern, utc="%z" in pattern.lower())

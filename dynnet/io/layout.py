@@ -169,10 +169,10 @@ def _first_row(data: Rows, width: int) -> int:
 # %% ../../nbs/io/layout.ipynb #2ca0d265
 def _completed(header: list[str], numbered: bool, width: int) -> tuple[list[str], bool]:
     """Return the name of each column, and whether a list follows the last."""
-    if numbered:
+    if header and numbered:
         return ["", *header], False
     last = max((k for k, name in enumerate(header) if name), default=0)
-    if len(header) < width and re.search(_LIST, header[last].lower()):
+    if 0 < len(header) < width and re.search(_LIST, header[last].lower()):
         return header[:last], True
     return header, False
 
@@ -194,13 +194,11 @@ def _try_delimiter(
     below = [cells for line, cells in rows.items() if line >= first]
     sample = [cells for cells in below if cells[0] not in ("#", "%")]
     header = [] if top is None else _uncommented(rows[top], delimiter)
-    numbered = header and _has_row_names(header, sample, "".join(lines[first:][:1]))
+    numbered = _has_row_names(header, sample, "".join(lines[first : first + 1]))
     if top is not None and named is None:
         fits = len(header) == width or numbered and lines[top][0] == '"'
         header = header if fits and _filled(header) >= least else []
-    header, listed = (
-        _completed(header, bool(numbered), width) if header else ([], False)
-    )
+    header, listed = _completed(header, numbered, width)
     above = [line for line in rows if line < first]
     comments = [lines[line] for line in above if line not in data]
     n_titles = sum(line in data and line != named for line in above)

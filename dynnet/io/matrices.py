@@ -81,10 +81,9 @@ def _matrix_rows(file: TextFile, delimiter: str | None) -> dict[int, list[str]]:
         raise ValueError(f"{file.name} holds no matrix.")
     width, n_rows = len(rows[max(rows)]), len(rows)
     for line, (first, *others) in list(rows.items()):
-        is_title = (
-            not any(others) or len(others) < width - 2 or first[:2] in ("# ", "% ")
-        )
-        if not is_title or _is_code(first) or not len(rows) >= width > 2:
+        is_short = not any(others) or len(others) < width - 2
+        is_title = is_short and not _is_code(first) or first[:2] in ("# ", "% ")
+        if not (is_title and len(rows) >= width > 2):
             break
         del rows[line]
     warn_set_aside({"lines above the matrix": n_rows - len(rows)})

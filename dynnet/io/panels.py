@@ -69,9 +69,7 @@ def _from_table(edges: Table, given: dict[str, Any]) -> Table:
 
 
 def _read_ties(items: Any, given: dict[str, Any]) -> Table:
-    single = (
-        is_file(items) or getattr(items, "ndim", 0) == 2 or hasattr(items, "columns")
-    )
+    single = is_file(items) or len(getattr(items, "shape", ())) == 2
     waves = [load(item, given) for item in ([items] if single else items)]
     if not waves:
         raise ValueError("There is no wave to read.")

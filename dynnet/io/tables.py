@@ -20,7 +20,7 @@ from pyarrow import csv
 
 from ..data.columns import NOT_KNOWN, Roles, Table, frame_columns, usual_role
 from ..data.rows import FEW_LEVELS
-from ..data.times import Options, pass_one, refuse_rows
+from ..data.times import Options, cast_text, pass_one, refuse_rows
 from .escaping import unescape_ids
 from .files import TextFile
 from .layout import Layout, find_layout, records
@@ -173,12 +173,25 @@ def _tidy_ids(ids: pd.Index) -> pd.Index:
         ids = ids.where(~composed.isin(ids), composed)
     return unescape_ids(ids).where(~missing)
 
+# %% ../../nbs/io/tables.ipynb #11f8c68d
+def _factorize(cells: Any) -> tuple[Any, Any]:
+    """Return a code for each cell, -1 where it is empty, and the distinct cells."""
+    parsed = None if cells.null_count else cast_text(cells, pa.int32())
+    if parsed and 0 <= (numbers := np.asarray(parsed)).min() <= numbers.max() < 10**6:
+        more = sum(np.count_nonzero(numbers >= 10**k) for k in range(1, 6))
+        if len(cells) + more == pc.sum(pc.binary_length(cells)).as_py():  # no 007
+            occurs = np.zeros(numbers.max() + 1, bool)
+            occurs[numbers] = True
+            distinct = pa.array(np.flatnonzero(occurs)).cast(cells.type)
+            return (np.cumsum(occurs, dtype=np.int32) - 1)[numbers], distinct
+    encoded = cells.dictionary_encode().combine_chunks()
+    return np.asarray(encoded.indices.fill_null(-1)), encoded.dictionary
+
 # %% ../../nbs/io/tables.ipynb #615c9abc
 def _as_categories(columns: Sequence[Any], tidy: Callable[..., Any]) -> list[Any]:
     chunks = [chunk for column in columns for chunk in column.chunks]
-    encoded = pa.chunked_array(chunks, pa.string()).dictionary_encode().combine_chunks()
-    codes = np.asarray(encoded.indices.fill_null(-1))
-    cells = pd.Index(encoded.dictionary.to_pandas())
+    codes, distinct = _factorize(pa.chunked_array(chunks, pa.string()))
+    cells = pd.Index(distinct.to_pandas())
     if not (ids := tidy(cells)).equals(cells):
         merged, ids = ids.factorize()
         codes = np.append(merged, -1)[codes]
@@ -200,7 +213,7 @@ def _refuse_damaged_ids(column: pd.Series, role: str) -> None:
         if len(damaged := ids[ids.str.contains(pattern)]):
             refuse_rows(column.isin(damaged), column, problem, role)
 
-# %% ../../nbs/io/tables.ipynb #5ac8c3b6
+# %% ../../nbs/io/tables.ipynb #30c2a127
 def _idle_rows(
     cells: pd.DataFrame, names: Sequence[Any], first: Any
 ) -> tuple[Any, Any]:
