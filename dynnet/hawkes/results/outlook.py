@@ -249,18 +249,25 @@ def _swing(history: History, length: float) -> float:
     return float(median / _CHI_SQUARE_MEDIAN * length / stretch)
 
 
-def _level_factors(history: History, length: float, totals: Floats) -> Floats:
-    """Return a factor for each future, which gives the totals their proper spread."""
-    wanted = chance = float(np.log1p(totals).var())
+def _doubted(counts: Floats, totals: Floats, history: History, length: float) -> Floats:
+    """Return the futures' counts, moved so that the totals have their proper spread."""
+    logs = np.log1p(totals)
+    wanted = chance = float(logs.var())
     if history.model.effects and history.end > 0:
         swing = _swing(history, length)
         wanted = np.clip(chance, swing, 2 * swing + 1 / (1 + totals.mean()))
     wanted *= 1 + length / max(history.end, length)
-    if wanted < chance:
-        relative = (1 + totals) / (1 + totals.mean())
-        return np.asarray(relative ** (np.sqrt(wanted / chance) - 1))
-    ranks = np.random.default_rng(0).permutation(len(totals)) + 0.5
-    return np.asarray(np.exp(np.sqrt(wanted - chance) * ndtri(ranks / len(totals))))
+    normal = ndtri((np.arange(len(totals)) + 0.5) / len(totals))
+    if wanted >= chance:
+        noise = np.sqrt(wanted - chance) * np.random.default_rng(0).permutation(normal)
+        return np.rint(counts * np.exp(noise)[:, None])
+    goal = (
+        np.log1p(totals.mean())
+        + np.sqrt(wanted) * normal[logs.argsort(stable=True).argsort()]
+    )
+    slopes = (logs - logs.mean()) @ np.log1p(counts) / (len(logs) * chance)
+    moved = np.expm1(np.log1p(counts) + np.outer(goal - logs, slopes.clip(0)))
+    return np.asarray(np.rint(moved).clip(0))
 
 # %% ../../../nbs/hawkes/results/outlook.ipynb #476f001f
 def count_table(
@@ -288,7 +295,7 @@ def count_table(
         batches = future_events(history, events.end, span)
         counts, totals = _tabulate(batches, cells, n_cells)
     now, then = steady_times(model.pace, np.array([events.end, events.end + span]))
-    doubted = np.rint(counts * _level_factors(history, then - now, totals)[:, None])
+    doubted = _doubted(counts, totals, history, then - now)
     tail, mean = (1 - level) / 2, counts.mean(axis=0)
     lower = np.minimum(np.quantile(doubted, tail, axis=0, method="lower"), mean)
     upper = np.maximum(np.quantile(doubted, 1 - tail, axis=0, method="higher"), mean)
