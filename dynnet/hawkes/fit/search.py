@@ -13,7 +13,7 @@ from .blocks import Blocks
 from .labels import move_nodes
 from .pair_graph import PairGraph
 from .spectral import spectral_embedding
-from ..published.kmeans import ENOUGH_ROWS, cluster_rows
+from ..published.kmeans import cluster_rows
 
 MAX_COMMUNITIES = 500
 _FEW = 6
@@ -34,8 +34,6 @@ def split(labels: Ints, size: int, embedding: Floats, rng: np.random.Generator) 
         pieces[(np.sqrt(sizes) * (pieces < sizes) / (pieces - 0.5)).argmax()] += 1
     for parent in np.flatnonzero(pieces > 1):
         members = np.flatnonzero(labels == parent)
-        if len(members) > ENOUGH_ROWS:
-            rng.shuffle(members)
         parts = cluster_rows(embedding[members], int(pieces[parent]), rng, n_starts=2)
         finer[members] = np.where(parts, finer.max() + parts, parent)
     return finer
