@@ -116,7 +116,11 @@ class _Weights:
         self.wave_variance = draw_variance(of_waves, priors, self.rng)
         return float(np.exp(change[0]))
 
-# %% ../../../nbs/latent/approximate/fit.ipynb #c32bd02b
+# %% ../../../nbs/latent/approximate/fit.ipynb #8834a9b5
+def _steps(panel: Snapshots, terms: Terms) -> Any:
+    return panel.steps if terms.motion.linked else np.arange(panel.n_waves)
+
+
 def _first_motion(terms: Terms, start: Floats) -> Motion:
     """Return the law that fits the start's moments."""
     spread, persistence = float(np.mean(start**2)), terms.motion.persistence
@@ -127,8 +131,10 @@ def _first_motion(terms: Terms, start: Floats) -> Motion:
     motion.variances = np.full(terms.n_dims, np.mean(motion.innovations() ** 2))
     return motion
 
-# %% ../../../nbs/latent/approximate/fit.ipynb #1d7d9b77
+# %% ../../../nbs/latent/approximate/fit.ipynb #ecf579b4
 class _Chain:
+    """The state of the chain: each wave's pairs, the parameters, and their noise."""
+
     def __init__(
         self, panel: Snapshots, terms: Terms, priors: Priors, rng: Any, n_jobs: Any
     ) -> None:
@@ -146,104 +152,106 @@ class _Chain:
         self.effect_variances: Floats = np.full(len(self.effects), 0.25)
         n_free = terms.motion.free(terms.n_dims).sum()
         shapes = start.shape, self.effects.shape, (n_free,)
-        self._noises = [Noise(rng, shape) for shape in shapes]
-        self._typical = np.zeros((*start.shape[:2], 2, 3))
+        self.noises = [Noise(rng, shape) for shape in shapes]
+        # Running means of each node's curvature, squared noise and tension, by role.
+        self.typical = np.zeros((*start.shape[:2], 2, 3))
 
-    def _gradients(self, new_cells: bool, fresh: bool) -> dict[int, Gradient]:
-        def estimate(wave: Wave) -> tuple[int, Gradient]:
-            positions = self.motion.positions[self.steps[wave.index]]
-            weights = self.weights.at(wave.index)
-            if new_cells:
-                wave.refresh(positions, reach=max(weights[0], 0))
-            point = Point(positions, weights, self.effects)
-            return wave.index, wave.gradient(point, fresh)
+# %% ../../../nbs/latent/approximate/fit.ipynb #0b41095e
+def _gradients(chain: _Chain, new_cells: bool, fresh: bool) -> dict[int, Gradient]:
+    def estimate(wave: Wave) -> tuple[int, Gradient]:
+        positions = chain.motion.positions[chain.steps[wave.index]]
+        weights = chain.weights.at(wave.index)
+        if new_cells:
+            wave.refresh(positions, reach=max(weights[0], 0))
+        point = Point(positions, weights, chain.effects)
+        return wave.index, wave.gradient(point, fresh)
 
-        return dict(map_chunks(estimate, self.waves, self.n_jobs))
-
-    def advance(self) -> None:
-        iteration, self.iteration = self.iteration, self.iteration + 1
-        early = iteration < 30
-        new_cells = iteration % (10 if early else 25) == 0
-        if iteration in (10, 50, 100):
-            self.motion.turn_to_axes()
-        fresh, rate = early or new_cells, 0.5 if early else max(3 / iteration, 0.02)
-        found, motion = self._gradients(new_cells, fresh), self.motion
-        force = np.zeros_like(motion.positions)
-        totals = np.zeros((*self._typical.shape[:3], 4))
-        for wave, one in found.items():
-            force[self.steps[wave]], totals[self.steps[wave]] = one.force, one.totals
-        self._typical += (totals[..., 1:] - self._typical) * rate
-        if iteration >= 15:
-            both_ends = self._typical[:, :, 0] + self._typical[:, :, 1]
-            curvature, jitter, tension = np.moveaxis(both_ends / force.shape[2], -1, 0)
-            # The pull limits the step of a node that is far from its place.
-            pull = np.sqrt(np.einsum("tnd,tnd->tn", force, force))
-            curvature = np.maximum(np.maximum(curvature, tension / 2) + 0.2, pull / 4)
-            motion.advance(force, curvature, jitter, self._noises[0]())
-            self._move_effects(totals[..., 0])
-        motion.stretch(self.weights.advance(found, motion.variances, fresh))
-        by_scale = np.array([one.score[0] for one in found.values()])
-        motion.even_out(self.steps[list(found)], by_scale, self.weights.curves[:, 0, 0])
-        isotropy = self.terms.isotropy(self.priors)
-        update_law(motion, self.priors, self._noises[2](), rate, isotropy)
-
-    def _move_effects(self, residuals: Floats) -> None:
-        if not len(self.effects):
-            return
-        score, curvature = residuals.sum(axis=0).T, self._typical[..., 0].sum(axis=0).T
-        if len(self.effects) == 1:
-            score, curvature = score.sum(axis=0), curvature.sum(axis=0)
-        metric = 2 * curvature + 1 / self.effect_variances[:, None]
-        score = score - self.effects / self.effect_variances[:, None]
-        change = STEP * score / metric + np.sqrt(2 * STEP / metric) * self._noises[1]()
-        self.effects += change.clip(-1, 1)
-        # The intercept moves the common level; two steps at once would overshoot.
-        self.effects -= self.effects.mean(axis=1, keepdims=True)
-        self.effect_variances = draw_variance(self.effects, self.priors, self.rng)
-
-    def draw(self) -> dict[str, Any]:
-        motion, weights, terms = self.motion, self.weights, self.terms
-        values = weights.values.copy()
-        draw = {
-            "intercept": weights.values[1],
-            "transition": motion.transition,
-            "innovation_cov": np.diag(motion.variances),
-            "start_cov": motion.start_cov,
-            "sociality_sd": np.sqrt(self.effect_variances),
-            **dict(zip(("sender", "receiver"), self.effects.copy(), strict=False)),
-            **terms.name_weights(values[2 : weights.own.start]),
-            "own": values[weights.own],
-            "wave_effects": values[weights.shared :],
-            "wave_sd": np.sqrt(weights.wave_variance[0]) if terms.wave_effects else [],
-        }
-        return {name: value for name, value in draw.items() if np.size(value)}
-
-    def run(self, kept: range, bar: Any) -> Draws:
-        """Go on to the last of these further iterations, and return their draws."""
-        shape = len(kept), *self.panel.present.shape, self.terms.n_dims
-        positions = np.empty(shape, np.float32)
-        draws: list[dict[str, Any]] = []
-        for iteration in range(kept[-1] + 1):
-            stop_if_cancelled()
-            self.advance()
-            if iteration in kept:
-                positions[len(draws)] = self.motion.positions[self.steps]
-                draws.append(self.draw())
-            bar.update()
-        positions[:, ~self.panel.present] = np.nan
-        arrays: Any = {k: np.array([draw[k] for draw in draws]) for k in draws[0]}
-        arrays |= {"positions": positions, "counted": self.panel.observed}
-        return Draws(self.terms, 1, **arrays)
+    return dict(map_chunks(estimate, chain.waves, chain.n_jobs))
 
 
-def _steps(panel: Snapshots, terms: Terms) -> Any:
-    return panel.steps if terms.motion.linked else np.arange(panel.n_waves)
+def _move_effects(chain: _Chain, residuals: Floats) -> None:
+    if not len(chain.effects):
+        return
+    score, curvature = residuals.sum(axis=0).T, chain.typical[..., 0].sum(axis=0).T
+    if len(chain.effects) == 1:
+        score, curvature = score.sum(axis=0), curvature.sum(axis=0)
+    metric = 2 * curvature + 1 / chain.effect_variances[:, None]
+    score = score - chain.effects / chain.effect_variances[:, None]
+    change = STEP * score / metric + np.sqrt(2 * STEP / metric) * chain.noises[1]()
+    chain.effects += change.clip(-1, 1)
+    # The intercept moves the common level; two steps at once would overshoot.
+    chain.effects -= chain.effects.mean(axis=1, keepdims=True)
+    chain.effect_variances = draw_variance(chain.effects, chain.priors, chain.rng)
+
+# %% ../../../nbs/latent/approximate/fit.ipynb #e3b28505
+def _advance(chain: _Chain) -> None:
+    iteration, chain.iteration = chain.iteration, chain.iteration + 1
+    early = iteration < 30
+    new_cells = iteration % (10 if early else 25) == 0
+    if iteration in (10, 50, 100):
+        chain.motion.turn_to_axes()
+    fresh, rate = early or new_cells, 0.5 if early else max(3 / iteration, 0.02)
+    found, motion = _gradients(chain, new_cells, fresh), chain.motion
+    force = np.zeros_like(motion.positions)
+    totals = np.zeros((*chain.typical.shape[:3], 4))
+    for wave, one in found.items():
+        force[chain.steps[wave]], totals[chain.steps[wave]] = one.force, one.totals
+    chain.typical += (totals[..., 1:] - chain.typical) * rate
+    if iteration >= 15:
+        both_ends = chain.typical[:, :, 0] + chain.typical[:, :, 1]
+        curvature, jitter, tension = np.moveaxis(both_ends / force.shape[2], -1, 0)
+        # The pull limits the step of a node that is far from its place.
+        pull = np.sqrt(np.einsum("tnd,tnd->tn", force, force))
+        curvature = np.maximum(np.maximum(curvature, tension / 2) + 0.2, pull / 4)
+        motion.advance(force, curvature, jitter, chain.noises[0]())
+        _move_effects(chain, totals[..., 0])
+    motion.stretch(chain.weights.advance(found, motion.variances, fresh))
+    by_scale = np.array([one.score[0] for one in found.values()])
+    motion.even_out(chain.steps[list(found)], by_scale, chain.weights.curves[:, 0, 0])
+    isotropy = chain.terms.isotropy(chain.priors)
+    update_law(motion, chain.priors, chain.noises[2](), rate, isotropy)
+
+# %% ../../../nbs/latent/approximate/fit.ipynb #14580524
+def _draw(chain: _Chain) -> dict[str, Any]:
+    motion, weights, terms = chain.motion, chain.weights, chain.terms
+    values = weights.values.copy()
+    draw = {
+        "intercept": weights.values[1],
+        "transition": motion.transition,
+        "innovation_cov": np.diag(motion.variances),
+        "start_cov": motion.start_cov,
+        "sociality_sd": np.sqrt(chain.effect_variances),
+        **dict(zip(("sender", "receiver"), chain.effects.copy(), strict=False)),
+        **terms.name_weights(values[2 : weights.own.start]),
+        "own": values[weights.own],
+        "wave_effects": values[weights.shared :],
+        "wave_sd": np.sqrt(weights.wave_variance[0]) if terms.wave_effects else [],
+    }
+    return {name: value for name, value in draw.items() if np.size(value)}
+
+
+def _run(chain: _Chain, kept: range, bar: Any) -> Draws:
+    """Go on to the last of these further iterations, and return their draws."""
+    shape = len(kept), *chain.panel.present.shape, chain.terms.n_dims
+    positions = np.empty(shape, np.float32)
+    draws: list[dict[str, Any]] = []
+    for iteration in range(kept[-1] + 1):
+        stop_if_cancelled()
+        _advance(chain)
+        if iteration in kept:
+            positions[len(draws)] = chain.motion.positions[chain.steps]
+            draws.append(_draw(chain))
+        bar.update()
+    positions[:, ~chain.panel.present] = np.nan
+    arrays: Any = {k: np.array([draw[k] for draw in draws]) for k in draws[0]}
+    arrays |= {"positions": positions, "counted": chain.panel.observed}
+    return Draws(chain.terms, 1, **arrays)
 
 # %% ../../../nbs/latent/approximate/fit.ipynb #e6376afa
 def _recalibration(chain: _Chain, bar: Any) -> Floats | None:
     panel, wave = chain.panel, chain.waves[-1]
     ends, weight = wave.hold_out(_HELD_OUT_PAIRS // (1 + panel.directed))
-    draws, values = chain.run(_HELD_OUT_DRAWS, bar), panel.lookup(wave.index, *ends)
+    draws, values = _run(chain, _HELD_OUT_DRAWS, bar), panel.lookup(wave.index, *ends)
     if wave.family.paired:  # score one direction, as a forecast that knows neither
         values[len(values) // 2 :] = np.nan
     predictor = draws.predictor(panel, wave.index, *ends)
@@ -287,6 +295,6 @@ def fit_approximate(
     total = iterations + recalibrate * (_HELD_OUT_DRAWS[-1] + 1)
     with one_blas_thread(), progress_bar(total, "fitting", progress) as bar:
         chain = _Chain(panel, terms, priors or Priors(), rng, threads)
-        draws = chain.run(kept, bar)
+        draws = _run(chain, kept, bar)
         curve = _recalibration(chain, bar) if recalibrate else None
     return replace(draws, recalibration=curve)

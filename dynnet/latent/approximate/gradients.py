@@ -14,6 +14,7 @@ from scipy.spatial.distance import cdist
 from ...core.compile import Bools, Floats, Ints, kernel
 from ...data.snapshots import Snapshots
 from ..model.draws import Draws
+from ..model.family import Family
 from ..model.simulation import both_ways
 from ..model.terms import History, Terms, add_effects, pairs_with_past
 
@@ -155,7 +156,7 @@ def case_control(
     ends = np.hstack([np.divmod(tied, panel.n_nodes), others])
     return ends, np.r_[np.ones(len(tied)), weight]
 
-
+# %% ../../../nbs/latent/approximate/gradients.ipynb #0aebbd19
 def _older(
     panel: Snapshots, terms: Terms, wave: int, rng: np.random.Generator
 ) -> tuple[Ints, float]:
@@ -208,7 +209,75 @@ class Gradient:
     score: Floats
     information: Floats | None
 
+# %% ../../../nbs/latent/approximate/gradients.ipynb #027cd3e3
+def _terms(
+    family: Family,
+    result: Gradient,
+    point: Point,
+    dyads: tuple[Floats, Floats, Floats],
+    distance: Floats,
+    features: Floats,
+) -> tuple[Floats, Floats]:
+    """Add the score of values, weights, predictor; return residual, curvature."""
+    _, weight, predictor = rows = [np.asarray(row, np.float32) for row in dyads]
+    first, own = 2 + len(features), point.weights[1 + len(features) :]
 
+    def slopes(own: Floats) -> tuple[Floats, Floats]:
+        residual, own_slopes = np.empty_like(weight), np.zeros(len(own))
+        family.density(*rows, own, residual, own_slopes, False)
+        linear = [-distance @ residual, residual.sum(), *features @ residual]
+        return residual, np.r_[linear, own_slopes]
+
+    residual, score = slopes(own)
+    result.score += score
+    if weight.max(initial=0) <= 0:  # what cancels the controls gives no curvature
+        return residual, 0 * weight
+    curvature = (weight * family.curvature(predictor, own)).astype(np.float32)
+    if result.information is not None:
+        design = np.vstack([-distance, np.ones(len(weight)), features])
+        result.information[:first, :first] += design * curvature @ design.T
+        for k, nudge in enumerate(0.01 * np.eye(len(own)), start=first):
+            change = (slopes(own - nudge)[1] - slopes(own + nudge)[1]) / 0.02
+            result.information[:, k] += change
+            result.information[k, :first] += change[:first]
+    return residual, curvature
+
+# %% ../../../nbs/latent/approximate/gradients.ipynb #bad0361d
+def _blank_features(wave: "Wave", ends: Ints) -> Floats:
+    met = np.zeros(1, bool)
+    if wave.terms.memory:
+        both = wave.seen.take(ends[0], 1) & wave.seen.take(ends[1], 1)
+        met = both.any(axis=0)
+    blank = _stacked(History(waves=met), wave.terms, ends.shape[1])
+    covariates = wave.panel.covariates(wave.index, *ends).T
+    return np.vstack([blank, covariates]) if len(covariates) else blank
+
+
+def _add(
+    wave: "Wave", result: Gradient, point: Point, records: Records, sampled: bool
+) -> None:
+    ends, weight, values, past = records
+    if wave.lots is not None:
+        weight = weight * ~wave.is_held_out(ends)
+    distance = _distances(ends, point.positions)
+    features = _blank_features(wave, ends)
+    weights = point.weights[1 : 1 + len(features)].astype(features.dtype)
+    level, nodes = features.dtype.type(point.weights[0]), list(point.node_effects)
+    weighted = [(1, weights @ features)]
+    predictor = add_effects(level, nodes, (ends[0], ends[1]), weighted) - distance
+    blank = np.zeros_like(weight), weight if values is None else -weight, predictor
+    residual, curvature = _terms(wave.family, result, point, blank, distance, features)
+    if values is not None and past is not None:
+        changes = past - features[: len(past)]
+        predictor = predictor + weights[: len(past)] @ changes
+        features[: len(past)], known = past, ~np.isnan(values)
+        true = np.where(known, values, 0), weight * known, predictor
+        more, curvature = _terms(wave.family, result, point, true, distance, features)
+        residual += more
+    found = distance, residual, curvature
+    _add_forces(ends, point.positions, found, sampled, result.force, result.totals)
+
+# %% ../../../nbs/latent/approximate/gradients.ipynb #deddaf95
 class Wave:
     """The listed pairs of one observed wave, and its source of controls.
 
@@ -227,9 +296,9 @@ class Wave:
     ) -> None:
         self.panel, self.terms, self.index, self.rng = panel, terms, index, rng
         self.family = terms.family_for(panel)
-        self._lots: Floats | None = None
+        self.lots: Floats | None = None
         seen, waves = panel.present & panel.observed[:, None], panel.ties[:, 0]
-        self._seen = np.packbits(seen[:index], axis=0)
+        self.seen = np.packbits(seen[:index], axis=0)
         recent = panel.ties[(index - bool(terms.past) <= waves) & (waves <= index)]
         rows = np.vstack([recent, panel.missing[panel.missing[:, 0] == index]])
         rows = rows[panel.present[index, rows[:, 1:]].all(axis=1)]
@@ -257,30 +326,22 @@ class Wave:
             past=_true_past(self.panel, self.terms, self.index, records.ends),
         )
 
-    def _blank_features(self, ends: Ints) -> Floats:
-        met = np.zeros(1, bool)
-        if self.terms.memory:
-            both = self._seen.take(ends[0], 1) & self._seen.take(ends[1], 1)
-            met = both.any(axis=0)
-        blank = _stacked(History(waves=met), self.terms, ends.shape[1])
-        covariates = self.panel.covariates(self.index, *ends).T
-        return np.vstack([blank, covariates]) if len(covariates) else blank
-
     def refresh(self, positions: Floats, reach: float) -> None:
         """Cut the map into cells again."""
         nodes = np.flatnonzero(self.panel.present[self.index])
         self.controls = Controls(positions, nodes, reach)
 
-    def _is_held_out(self, ends: Ints) -> Bools:
-        assert self._lots is not None
-        return np.asarray(self._lots[ends].sum(axis=0) % 1 < _HELD_OUT)
+    def is_held_out(self, ends: Ints) -> Bools:
+        """Return the pairs that `hold_out` has set aside."""
+        assert self.lots is not None
+        return np.asarray(self.lots[ends].sum(axis=0) % 1 < _HELD_OUT)
 
     def hold_out(self, at_most: int) -> tuple[Ints, Floats]:
         """Ignore a share of the pairs from here on; return a sample of them."""
-        self._lots = self.rng.random(size=(self.panel.n_nodes,))
+        self.lots = self.rng.random(size=(self.panel.n_nodes,))
         ends, weight = case_control(self.panel, self.controls, at_most, self.rng)
         present = self.panel.present[self.index, ends].all(axis=0)
-        usable = self._is_held_out(ends) & present
+        usable = self.is_held_out(ends) & present
         chosen = self.rng.permutation(np.flatnonzero(usable & (weight > 0)))[:at_most]
         return self._controls(ends[:, chosen], weight[chosen])[:2]
 
@@ -290,65 +351,9 @@ class Wave:
         curvature = np.zeros((size, size)) if information else None
         force = np.zeros_like(point.positions)
         result = Gradient(force, totals, np.zeros(size), curvature)
-        self._add(result, point, self.always, sampled=False)
-        self._add(result, point, self._controls(*self.controls.draw(self.rng)), True)
+        _add(self, result, point, self.always, sampled=False)
+        _add(self, result, point, self._controls(*self.controls.draw(self.rng)), True)
         if self.parts:
             part = self.parts[self.rng.integers(len(self.parts))]
-            self._add(result, point, part, sampled=len(self.parts) > 1)
+            _add(self, result, point, part, sampled=len(self.parts) > 1)
         return result
-
-    def _add(
-        self, result: Gradient, point: Point, records: Records, sampled: bool
-    ) -> None:
-        ends, weight, values, past = records
-        if self._lots is not None:
-            weight = weight * ~self._is_held_out(ends)
-        distance = _distances(ends, point.positions)
-        features = self._blank_features(ends)
-        weights = point.weights[1 : 1 + len(features)].astype(features.dtype)
-        level, nodes = features.dtype.type(point.weights[0]), list(point.node_effects)
-        weighted = [(1, weights @ features)]
-        predictor = add_effects(level, nodes, (ends[0], ends[1]), weighted) - distance
-        blank = np.zeros_like(weight), weight if values is None else -weight, predictor
-        residual, curvature = self._terms(result, point, blank, distance, features)
-        if values is not None and past is not None:
-            changes = past - features[: len(past)]
-            predictor = predictor + weights[: len(past)] @ changes
-            features[: len(past)], known = past, ~np.isnan(values)
-            true = np.where(known, values, 0), weight * known, predictor
-            more, curvature = self._terms(result, point, true, distance, features)
-            residual += more
-        found = distance, residual, curvature
-        _add_forces(ends, point.positions, found, sampled, result.force, result.totals)
-
-    def _terms(
-        self,
-        result: Gradient,
-        point: Point,
-        dyads: tuple[Floats, Floats, Floats],
-        distance: Floats,
-        features: Floats,
-    ) -> tuple[Floats, Floats]:
-        """Add the score of values, weights, predictor; return residual, curvature."""
-        _, weight, predictor = rows = [np.asarray(row, np.float32) for row in dyads]
-        first, own = 2 + len(features), point.weights[1 + len(features) :]
-
-        def slopes(own: Floats) -> tuple[Floats, Floats]:
-            residual, own_slopes = np.empty_like(weight), np.zeros(len(own))
-            self.family.density(*rows, own, residual, own_slopes, False)
-            linear = [-distance @ residual, residual.sum(), *features @ residual]
-            return residual, np.r_[linear, own_slopes]
-
-        residual, score = slopes(own)
-        result.score += score
-        if weight.max(initial=0) <= 0:  # what cancels the controls gives no curvature
-            return residual, 0 * weight
-        curvature = (weight * self.family.curvature(predictor, own)).astype(np.float32)
-        if result.information is not None:
-            design = np.vstack([-distance, np.ones(len(weight)), features])
-            result.information[:first, :first] += design * curvature @ design.T
-            for k, nudge in enumerate(0.01 * np.eye(len(own)), start=first):
-                change = (slopes(own - nudge)[1] - slopes(own + nudge)[1]) / 0.02
-                result.information[:, k] += change
-                result.information[k, :first] += change[:first]
-        return residual, curvature

@@ -103,7 +103,7 @@ def _candidates(
         yield np.tile(pooled, (panel.n_waves, 1, 1))
         yield np.array(maps)
 
-
+# %% ../../../nbs/latent/approximate/landmarks.ipynb #916f944c
 def _neighbours(positions: Floats, ties: Ints, rank: int) -> tuple[float, float]:
     """Return the mean log rank of the ties' targets, and the distance at `rank`."""
     ranks, reaches = [], []

@@ -37,7 +37,7 @@ def opposite(values: Any) -> Any:
     """
     return np.roll(values, values.shape[-1] // 2, axis=-1)
 
-
+# %% ../../../nbs/latent/model/family.ipynb #a11d088d
 class Family(ABC):
     """The law of a dyad's value, given its predictor.
 
@@ -162,7 +162,7 @@ def _bernoulli(
         total += w[k] * (np.float64(y[k]) * eta[k] - cumulant)
     return total
 
-
+# %% ../../../nbs/latent/model/family.ipynb #9cf3ae4d
 class Bernoulli(Family):
     """Binary ties, by :eq:`eq-terms-family`.
 
@@ -266,7 +266,7 @@ def _mutual(
     by_own[0] += slope
     return total
 
-
+# %% ../../../nbs/latent/model/family.ipynb #f4ee2e22
 class MutualTies(Bernoulli):
     """Directed binary ties whose two directions follow :eq:`eq-family-mutual`.
 

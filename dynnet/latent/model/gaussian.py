@@ -37,7 +37,7 @@ def _gaussian(
         total -= w[k] * (0.5 * error * error + own[0] + LOG_ROOT)
     return total
 
-
+# %% ../../../nbs/latent/model/gaussian.ipynb #334d315e
 class Gaussian(Family):
     """Continuous ties. `own` holds the log of the noise's standard deviation.
 
@@ -159,7 +159,7 @@ def _correlated(
     constant = both * math.log(math.cosh(own[1])) - count * (own[0] + LOG_ROOT)
     return float(constant - squares / 2)
 
-
+# %% ../../../nbs/latent/model/gaussian.ipynb #e2e45d93
 class CorrelatedGaussian(Gaussian):
     """Directed continuous ties whose two directions follow :eq:`eq-gaussian-pair`.
 

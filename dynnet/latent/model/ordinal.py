@@ -96,7 +96,7 @@ def _kernel_for(levels: Floats, base: int) -> Any:
     density.__qualname__ = f"_levels_{hashlib.sha256(table.tobytes()).hexdigest()[:16]}"
     return kernel(density)
 
-
+# %% ../../../nbs/latent/model/ordinal.ipynb #8b5ed3cb
 class Ordinal(Family):
     """Ordered levels, by :eq:`eq-ordinal`. `own` holds the log of each gap.
 

@@ -75,7 +75,7 @@ def effects(draws: Draws, panel: Snapshots) -> dict[str, Floats]:
             found[cause] = np.log(2) * weight
     return found
 
-
+# %% ../../../nbs/latent/results/findings.ipynb #bb3b302b
 def findings(draws: Draws, panel: Snapshots, level: float = 0.9) -> pd.DataFrame:
     """Return the median, lower and upper end of each finding, indexed by its words."""
     outcome = draws.terms.family_for(panel).multiplies

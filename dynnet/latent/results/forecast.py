@@ -259,7 +259,7 @@ def refuse_large_forecast(
     if top is not None:
         _shortlist_size(panel, steps, top)
 
-
+# %% ../../../nbs/latent/results/forecast.ipynb #fc7c90d8
 def forecast(
     draws: Draws,
     panel: Snapshots,

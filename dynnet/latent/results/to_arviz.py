@@ -88,7 +88,7 @@ def _of_dyads(
         "observed_data": xr.Dataset({"ties": ("dyad", panel.lookup(*rows.T))}, labels),
     }
 
-
+# %% ../../../nbs/latent/results/to_arviz.ipynb #29c47a1c
 def _has_old_arviz() -> bool:
     with contextlib.suppress(metadata.PackageNotFoundError):
         return metadata.version("arviz").startswith("0.")
