@@ -248,6 +248,11 @@ def test_several_recipients(read, text, options):
     assert rows(events) == [("#a", "b", 1), ("#a", "c", 1)]
 
 
+def test_two_files_may_spell_an_accent_differently(read):
+    events = read(CLEAN, nodes=io.StringIO("node\nZoe\u0308\nNA\n7\n007"))
+    assert events.target.tolist() == [2, 0, 1]
+
+
 def test_declared_integers_match_text(read):
     events = read("1,2,5\n", source=0, target=1, time=2, nodes=range(4))
     assert rows(events) == [(1, 2, 5)] and events.n_nodes == 4

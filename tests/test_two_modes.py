@@ -106,4 +106,5 @@ def test_the_roles_in_a_sociopatterns_file_become_a_covariate(tmp_path):
     events = dn.read_events(path, format="sociopatterns")
     assert events.node_covariates["role"].tolist() == ["MED", "NUR", "PAT"]
     path.write_text("20\t1\t2\ta\tb\n40\t2\t3\tc\td\n")
-    assert dn.read_events(path, format="sociopatterns").node_covariates is None
+    with pytest.warns(DataWarning, match="'2' has several roles"):
+        assert dn.read_events(path, format="sociopatterns").node_covariates is None

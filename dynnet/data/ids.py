@@ -179,7 +179,12 @@ def find_ids(nodes: pd.Index, ids: Any) -> Codes:
     wanted = ids if isinstance(ids, pd.Index) else _index(ids)
     if all(isinstance(each.dtype, pd.StringDtype) for each in (nodes, wanted)):
         found = pc.index_in(pa.array(wanted), pa.array(nodes)).fill_null(-1)
-        return np.array(found, np.int32)
+        places = np.array(found, np.int32)
+        if not "".join(strangers := wanted[places < 0].dropna()).isascii():
+            # Two files may spell an accented letter in Unicode's two ways.
+            composed = (pa.array(x.str.normalize("NFC")) for x in (strangers, nodes))
+            places[(places < 0) & wanted.notna()] = pc.index_in(*composed).fill_null(-1)
+        return places
     codes: Codes = nodes.get_indexer(wanted).astype(np.int32)
     lost = codes < 0
     both_numbers = nodes.dtype.kind in "iuf" and wanted.dtype.kind in "iuf"

@@ -190,7 +190,7 @@ def _called(name: Any) -> str:
 def warn_of_unused(name: Any) -> None:
     """Warn that a column which may matter is not used."""
     message = f"{_called(name)} is not used. To go by it, pass {option('value', name)}."
-    warnings.warn(message, DataWarning, stacklevel=6)
+    warnings.warn(message, DataWarning, stacklevel=8)
 
 
 def _refuse_unused(column: _Unused, of_waves: bool) -> None:

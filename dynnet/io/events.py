@@ -3,12 +3,14 @@
 # %% auto #0
 __all__ = ['read_events']
 
-# %% ../../nbs/io/events.ipynb #5e5d6f2b
+# %% ../../nbs/io/events.ipynb #970f5ec9
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
+from ..core.errors import DataWarning
 from ..core.options import check_option
 from ..data.columns import Table, spread_recipients
 from ..data.events import Events, event_roles, table_to_events
@@ -28,7 +30,10 @@ def _roles_of_nodes(table: Table) -> dict[str, pd.Series] | None:
         for end, name in zip(("source", "target"), table.others, strict=True)
     )
     roles = rows.dropna().drop_duplicates().set_index("node")["role"].astype(str)
-    return {"role": roles} if len(roles) and roles.index.is_unique else None
+    if len(twice := roles.index[roles.index.duplicated()]):
+        message = f"The last two columns are not used: {twice[0]!r} has several roles."
+        warnings.warn(message, DataWarning, stacklevel=3)
+    return {"role": roles} if len(roles) and not len(twice) else None
 
 
 def read_events(
