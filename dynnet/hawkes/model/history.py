@@ -355,16 +355,13 @@ class Queries:
         asked, size = self.chosen if of == "chosen" else self.actor, self.model.n_nodes
         if of == "all":
             key, asked, size = np.zeros(len(key), np.int32), 0 * asked, 1
-        name, fresh = (
-            (ledger, decay, of, threading.get_ident()),
-            (0, np.zeros((size, 2))),
-        )
-        read, sums = self.history.bookmarks.get(name, fresh)
+        name, queries = (ledger, decay, of, threading.get_ident()), (asked, self.time)
         first, last = time.searchsorted(self.time[[0, -1]]) if len(asked) else (0, 0)
-        read, sums = fresh if read > first else (read, sums)
-        counts = faded_counts(
-            (key[read:], time[read:], 1.0), (asked, self.time), decay, sums
-        )
+        bookmark = self.history.bookmarks.get(name)
+        if bookmark is None or bookmark[0] > first:
+            bookmark = 0, np.zeros((size, 2))
+        read, sums = bookmark
+        counts = faded_counts((key[read:], time[read:], 1.0), queries, decay, sums)
         self.history.bookmarks[name] = last, sums
         return counts
 

@@ -260,7 +260,7 @@ def _doubted(counts: Floats, totals: Floats, history: History, length: float) ->
     normal = ndtri((np.arange(len(totals)) + 0.5) / len(totals))
     if wanted >= chance:
         noise = np.sqrt(wanted - chance) * np.random.default_rng(0).permutation(normal)
-        return np.rint(counts * np.exp(noise)[:, None])
+        return np.asarray(np.rint(counts * np.exp(noise)[:, None]))
     goal = (
         np.log1p(totals.mean())
         + np.sqrt(wanted) * normal[logs.argsort(stable=True).argsort()]
