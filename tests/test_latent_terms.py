@@ -255,7 +255,7 @@ def test_branches_change_sides_and_keep_the_posterior(monkeypatch):
         places = places.positions[..., 0].mean(axis=1)
         return (places[:, 2] - places[:, 0]) * (places[:, 5] - places[:, 0]) > 0
 
-    monkeypatch.setattr(warmup, "_MOST_SWEEPS", 1)
+    monkeypatch.setattr(chains, "_MOST_SWEEPS", 1)
     jumping = same_side(3000)
     monkeypatch.setattr(warmup, "branch_update", lambda *_: None)
     creeping = same_side(6000)

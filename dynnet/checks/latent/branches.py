@@ -20,11 +20,11 @@ def check_branches(rng: np.random.Generator) -> tuple[float, float]:
     model, errors = Posterior(panel, Terms(3), Priors()), []
     branches, node = find_branches(model), model.cells.node
     shares = branches.ends * model.cells.share
-    for inside, ends in zip(branches.members[:, node], shares[:, node], strict=True):
+    for inside, ends in zip(branches.members, shares, strict=True):
         before, normal = rng.normal(size=(3, len(node))), rng.normal(size=3)
         for in_place in False, True:
             after = before.copy()
-            _mirror(after, inside, ends, normal, in_place)
-            _mirror(after, inside, ends, normal, in_place)
+            _mirror(after, inside[node], ends[node], normal, in_place)
+            _mirror(after, inside[node], ends[node], normal, in_place)
             errors.append(np.abs(after - before).max())
     return float(max(errors)), 1e-9

@@ -28,7 +28,7 @@ def _example(rng: np.random.Generator) -> tuple[tuple[Any, Any], Mass, Floats]:
         model, tie_variances(model, state), state, np.full(len(state), 400.0)
     )
     mass = mass._replace(scale=np.append(mass.scale, [0.05] * 4))
-    arrays = (model.normals, model.links, model.data), model.family.pointer
+    arrays = (model.normals, model.links, model.cells, model.data), model.family.pointer
     return arrays, mass, state
 
 

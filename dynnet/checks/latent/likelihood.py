@@ -34,15 +34,11 @@ def check_likelihood(rng: np.random.Generator) -> tuple[float, float]:
         )
         cells = list_cells(panel.present, panel.steps)
         dyads = list_dyads(panel, cells)
-        n_rings, _, width = dyads.shape
-        seats = np.zeros((n_dims + 2, 2 * width), np.float32)
-        for lap in 0, 3 * (2 * n_rings + 1):
-            seats[:n_dims, lap + dyads.seat] = positions[cells.wave, cells.node].T
-        seats[n_dims] = 0.7
-        values = seats, none, np.array([1.3])
-        slopes = np.zeros((2, *seats.shape), np.float32), none, np.zeros(1)
-        rings = fill_rings(panel, dyads, 0)
-        fast = ring_likelihood(rings, family.pointer, values, slopes, True)
+        rings = fill_rings(panel, dyads, n_dims, 0)
+        rings.seats[0][:n_dims, dyads.seat] = positions[cells.wave, cells.node].T
+        rings.seats[0][-2, dyads.seat] = 0.7
+        own = np.array([1.3]), np.zeros(1)
+        fast = ring_likelihood(rings, family.pointer, (none, none), own, 0.0)
 
         eta = 0.7 - np.linalg.norm(positions[:, :, None] - positions[:, None], axis=-1)
         ties, odds = panel.to_dense(), np.exp(eta)

@@ -29,7 +29,7 @@ def check_symmetries(rng: np.random.Generator) -> tuple[float, float]:
         gaps = points[model.dyads.source_cell] - points[model.dyads.target_cell]
         return np.asarray(np.linalg.norm(gaps, axis=1))
 
-    for move in plan_moves(model.terms.motion, 3):
+    for move in plan_moves(model.terms):
         state, noise = start.copy(), rng.random(6)
         for _ in range(2):
             _add_fitted(model.layout, model.links, state, -1.0)

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import squareform
 
-from ...core.compile import Bools, Floats
+from ...core.compile import Bools, Floats, kernel
 from .posterior import Posterior
 
 _MOST_TRIES = 10
@@ -56,17 +56,32 @@ def find_branches(model: Posterior) -> Branches:
     tries, shares = min(round(8 * weights.sum()), _MOST_TRIES), weights / weights.sum()
     return Branches(members, ends / cut.clip(1)[:, None], shares, tries)
 
-# %% ../../../nbs/latent/mcmc/branches.ipynb #61e80887
+# %% ../../../nbs/latent/mcmc/branches.ipynb #6d72dd4d
+@kernel
 def _mirror(
     positions: Floats, inside: Bools, ends: Floats, normal: Floats, in_place: bool
 ) -> None:
     """Apply :eq:`eq-branches-mirror` to the (dimension, cell) positions."""
-    outer = positions @ (ends * ~inside)
-    axis = positions @ (ends * inside) - outer
-    if in_place and len(axis) > 1 and axis.any():
-        normal = normal - axis * (axis @ normal) / (axis @ axis)
-    heights = (normal @ positions - normal @ outer) * inside
-    positions -= 2 * normal[:, None] / (normal @ normal) * heights
+    n_dims, n_cells = positions.shape
+    outer, axis = np.zeros(n_dims), np.zeros(n_dims)
+    along = length = square = 0.0
+    for d in range(n_dims):
+        for cell in range(n_cells):
+            end = ends[cell] * positions[d, cell]
+            outer[d] += 0.0 if inside[cell] else end
+            axis[d] += end if inside[cell] else -end
+        along += axis[d] * normal[d]
+        length += axis[d] * axis[d]
+    part = along / length if in_place and n_dims > 1 and length > 0 else 0.0
+    for d in range(n_dims):
+        axis[d] = normal[d] - part * axis[d]  # from here on, the mirror's normal
+        square += axis[d] * axis[d]
+    for cell in range(n_cells):
+        height = 0.0
+        for d in range(n_dims * inside[cell]):
+            height += axis[d] * (positions[d, cell] - outer[d])
+        for d in range(n_dims):
+            positions[d, cell] -= 2 * axis[d] * height / square
 
 
 def branch_update(
@@ -91,7 +106,7 @@ def branch_update(
         proposal, normal = state.copy(), rng.standard_normal(layout.n_dims)
         positions = proposal[: layout.transition].reshape(layout.n_dims, -1)
         ends = (branches.ends[k] * model.cells.share)[node]
-        _mirror(positions, branches.members[k, node], ends, normal, rng.random() < 0.5)
+        _mirror(positions, branches.members[k][node], ends, normal, rng.random() < 0.75)
         density = model.log_density(proposal)[0]
         if current - density < rng.standard_exponential():
             current, state[:] = density, proposal

@@ -3,16 +3,17 @@
 # %% auto #0
 __all__ = ['MAX_DYADS', 'MAX_DRAW_BYTES', 'MAX_WORK', 'thinning', 'sample_posterior']
 
-# %% ../../../nbs/latent/mcmc/chains.ipynb #f7b2eb51
+# %% ../../../nbs/latent/mcmc/chains.ipynb #4a89c8ef
+import math
 import threading
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ...core.compile import Ints
+from ...core.compile import Floats, Ints
 from ...core.limits import memory_limit, refuse_above, refuse_memory
 from ...core.options import option
 from dynnet.core.parallel import (
@@ -23,18 +24,20 @@ from dynnet.core.parallel import (
     stop_if_cancelled,
 )
 from ...data.snapshots import Snapshots
-from .likelihood import ring_shape
+from .likelihood import count_entries
 from .posterior import Posterior
 from .warmup import Chain, start_positions, start_state, warm_up
 from ..model.draws import Draws
 from ..model.priors import Priors
 from ..model.terms import WIDE_DIMS, Terms
 from ..results.convergence import MIN_ESS, diagnose, is_precise
+from ..results.summary import mixing
 
 MAX_DYADS = 50_000_000
 MAX_DRAW_BYTES = 1e9
 MAX_WORK = 2.5e11
 _DEFAULT_DRAWS, _FEWEST_DRAWS = 1000, 100
+_MOST_SWEEPS, _EFFECTIVE_SHARE = 8, 0.25
 
 # %% ../../../nbs/latent/mcmc/chains.ipynb #09e213ef
 def thinning(panel: Snapshots, terms: Terms, draws: int, chains: int) -> int:
@@ -49,7 +52,7 @@ def thinning(panel: Snapshots, terms: Terms, draws: int, chains: int) -> int:
     remedy = f"Use {option('method', 'approximate')}, or fewer nodes or waves."
     if not terms.family_for(panel).sparse:
         remedy = "Use fewer nodes or waves."
-    n_dyads = int(np.prod(ring_shape(panel), dtype=object))
+    n_dyads = count_entries(panel)
     refuse_above(n_dyads, MAX_DYADS, "dyads for exact MCMC", remedy)
     n_effects = (
         len(terms.covariate_names(panel)) + sum(terms.past.values()) + terms.sociality
@@ -85,20 +88,35 @@ class _Ticker:
             with self.lock:
                 self.bar.update()
 
-# %% ../../../nbs/latent/mcmc/chains.ipynb #11190e3e
+# %% ../../../nbs/latent/mcmc/chains.ipynb #dd205ebe
 def _start_chain(
-    model: Posterior,
-    warmup: int,
-    tick: _Ticker,
-    rng: np.random.Generator,
-) -> Chain:
+    model: Posterior, warmup: int, tick: _Ticker, rng: np.random.Generator
+) -> tuple[Chain, Floats]:
     dispersing = rng if model.terms.switched_on else None
     start = start_positions(model.panel, model.terms.n_dims, dispersing)
     chain = Chain(model, start_state(model.private_copy(), start, rng), rng)
-    warm_up(chain, warmup, tick)
-    return chain
+    return chain, warm_up(chain, warmup, tick)
 
+# %% ../../../nbs/latent/mcmc/chains.ipynb #6cad9016
+def _sweeps_per_draw(chains: list[Chain], states: Floats, sweep_work: float) -> int:
+    """Return the thinning that the warm-up's last states, chain by chain, ask for."""
+    if len(states) < 100 * len(chains):
+        return 1
+    n_dims, blocks = chains[0].model.layout.n_dims, chains[0].model.blocks(states)
+    innovations, variances = np.split(blocks["variances"], [n_dims], axis=1)
+    series = [np.sort(innovations), variances]
+    series += [blocks[name] for name in ("intercept", "weights", "own")]
+    if chains[0].model.terms.motion.learnt:
+        series.append(
+            np.linalg.svdvals(blocks["transition"].reshape(-1, n_dims, n_dims))
+        )
+    rows = {str(k): row for k, row in enumerate(np.hstack(series).T)}
+    effective = mixing(rows, len(chains))["ess_bulk"].fillna(1).min()
+    needed = math.ceil(_EFFECTIVE_SHARE * len(states) / effective)
+    affordable = int(MAX_WORK / 8 / (4 * _DEFAULT_DRAWS * sweep_work))
+    return max(min(needed, affordable, _MOST_SWEEPS), 1)
 
+# %% ../../../nbs/latent/mcmc/chains.ipynb #1c3cfa67
 def _record(chain: Chain) -> dict[str, Any]:
     model = chain.model
     hidden = [] if model.unknowns is None else model.unknowns.index
@@ -116,12 +134,12 @@ def _evenly(count: int, among: int) -> Ints:
 
 
 def _run_chain(
-    draws: int, kept: int, tick: _Ticker, chain: Chain
+    draws: int, kept: int, sweeps: int, tick: _Ticker, chain: Chain
 ) -> tuple[Chain, dict[str, Any]]:
     """Make this many draws, and return the chain with `kept` of them."""
     records, wanted = [], set(_evenly(kept, draws).tolist())
     for draw in range(draws):
-        for _ in range(chain.sweeps_per_draw):
+        for _ in range(sweeps):
             chain.sweep()
         tick()
         if draw in wanted:
@@ -147,18 +165,22 @@ def _joined(early: dict[str, Any], late: dict[str, Any]) -> dict[str, Any]:
     return {name: np.concatenate([early[name][rows], late[name]]) for name in early}
 
 
-@dataclass
 class _Run:
     """Chains that have been tuned, and `size` draws of each, spread over its run."""
 
-    chains: list[Chain]
-    size: int
-    tick: _Ticker
-    n_jobs: int | None
+    def __init__(self, size: int, tick: _Ticker, n_jobs: int | None) -> None:
+        self.size, self.tick, self.n_jobs = size, tick, n_jobs
 
-    def __post_init__(self) -> None:
+    def start(self, model: Posterior, warmup: int, rngs: list[Any]) -> None:
+        """Replace the chains by new ones, and warm them up."""
+        begin = partial(_start_chain, model, warmup, self.tick)
+        self.chains, states = map(
+            list, zip(*map_tasks(begin, rngs, self.n_jobs), strict=True)
+        )
         self.tuning, self.made = self.work, 0
         self.kept: list[dict[str, Any]] = []
+        sweep_work = self.tuning / max(warmup * len(rngs), 1)
+        self.sweeps = _sweeps_per_draw(self.chains, np.vstack(states), sweep_work)
 
     @property
     def work(self) -> float:
@@ -167,7 +189,8 @@ class _Run:
     def extend(self, count: int) -> Draws:
         """Make this many more draws in each chain."""
         self.made += count
-        run = partial(_run_chain, count, self.size * count // self.made, self.tick)
+        kept = self.size * count // self.made
+        run = partial(_run_chain, count, kept, self.sweeps, self.tick)
         results = map_tasks(run, self.chains, self.n_jobs)
         self.chains, new = map(list, zip(*results, strict=True))
         self.kept = list(map(_joined, self.kept, new)) if self.kept else new
@@ -217,21 +240,21 @@ def sample_posterior(
     kept = len(range(0, count, thinning(panel, terms, count, chains)))
     rng = np.random.default_rng(rng)
 
-    def start(terms: Terms) -> _Run:
-        tick.expect(chains * (warmup + count))
-        model = Posterior(panel, terms, priors or Priors())
-        begin = partial(_start_chain, model, warmup, tick)
-        return _Run(map_tasks(begin, rng.spawn(chains), n_jobs), kept, tick, n_jobs)
+    def start(terms: Terms) -> None:
+        run.tick.expect(chains * (warmup + count))
+        run.start(
+            Posterior(panel, terms, priors or Priors()), warmup, rng.spawn(chains)
+        )
 
     with one_blas_thread(), progress_bar(0, "sampling", progress) as bar:
-        tick = _Ticker(bar)
-        run = start(terms)
+        run = _Run(kept, _Ticker(bar), n_jobs)
+        start(terms)
         if draws != "auto":
             return run.extend(count)
         found, verdict = run.run_on(MAX_WORK, for_the_map=widen)
         left = MAX_WORK - run.work
         if not widen or verdict["usable"]["map"] or left < 2 * run.tuning:
             return found
-        run = start(replace(terms, n_dims=WIDE_DIMS))
+        start(replace(terms, n_dims=WIDE_DIMS))
         wider, verdict = run.run_on(left, for_the_map=True)
         return wider if verdict["usable"].all() else found

@@ -28,7 +28,7 @@ def _kick(mass: Mass, momentum: Floats, gradient: Floats, time: float) -> None:
     for k in range(len(mass.slope) - 1, -1, -1):
         to, source = np.uint64(mass.to[k]), np.uint64(mass.source[k])
         gradient[source] += mass.slope[k] * gradient[to]
-    for k in range(len(momentum)):
+    for k in range(len(gradient)):
         momentum[k] += time * mass.scale[k] * gradient[k]
 
 
@@ -50,10 +50,10 @@ def _drift(
         work[k] = 0.0
     return log_jacobian
 
-# %% ../../../nbs/latent/mcmc/hamiltonian.ipynb #4ebab70a
+# %% ../../../nbs/latent/mcmc/hamiltonian.ipynb #24d54cf9
 @kernel
 def _leapfrog(
-    model: tuple[Normals, Links, tuple[Layout, Cells, Ints, Rings]],
+    model: tuple[Normals, Links, Cells, tuple[Layout, Ints, Rings]],
     density: Any,
     mass: Mass,
     state: Floats,
@@ -65,10 +65,11 @@ def _leapfrog(
 
     Returns the fall in energy, and the log-likelihood before and after.
     """
-    normals, links, data = model
-    layout, cells = data[0], data[1]
-    gradient = np.zeros(len(momentum))
-    fall, before, after = 0.0, 0.0, 0.0
+    normals, links, cells, data = model
+    layout, gradient = data[0], np.zeros(len(mass.scale))
+    fall = before = after = reach = 0.0
+    for k in range(layout.transition):
+        reach += step * mass.scale[k] / layout.transition
     for k in range(len(momentum)):
         fall += 0.5 * momentum[k] ** 2
     for count in range(n_steps + 1):
@@ -77,7 +78,7 @@ def _leapfrog(
         prior += parameter_density(layout, normals, state, gradient)
         if not math.isfinite(prior):
             return -math.inf, before, after
-        after = data_density(data, density, state, gradient, at_end)
+        after = data_density(data, density, state, gradient, 0.0 if at_end else reach)
         stretch_forces(cells.node, cells.share, state, gradient, gradient[len(state) :])
         _kick(mass, momentum, gradient, step / 2 if at_end else step)
         if count == 0:
@@ -119,7 +120,7 @@ def hamiltonian_update(
     >>> round(hamiltonian_update(model, mass, state, 0.001, 10, rng)[2], 2)
     1.0
     """
-    arrays = (model.normals, model.links, model.data), model.family.pointer
+    arrays = (model.normals, model.links, model.cells, model.data), model.family.pointer
     proposal, momentum = state.copy(), rng.standard_normal(len(mass.scale))
     fall, before, after = _leapfrog(*arrays, mass, proposal, momentum, step, n_steps)
     chance = 0.0 if math.isnan(fall) else math.exp(min(fall, 0.0))

@@ -217,7 +217,7 @@ def impute_ties(
     for places, index, reverse in unknowns.batches:
         back = ties[reverse], predictor[reverse]
         values = family.draw_given(predictor[index], back, later, rng)
-        if opening is not None and (first := rings.first.ravel()[index]).any():
+        if opening is not None and (first := rings.first.ravel()[index] > 0).any():
             values[first] = family.draw_given(predictor[index], back, opening, rng)[
                 first
             ]

@@ -14,9 +14,15 @@ import numpy as np
 from ...core.compile import Floats, Ints, kernel
 from ...data.snapshots import Snapshots
 from .imputation import Unknowns, write_history
-from .likelihood import Rings, fill_rings, list_dyads, ring_likelihood
+from dynnet.latent.mcmc.likelihood import (
+    Dyads,
+    Rings,
+    fill_rings,
+    list_dyads,
+    ring_likelihood,
+)
 from ..model.opening import ARRIVAL_SCALE, arrival_waves, without_past
-from ..model.paths import Cells, path_density
+from ..model.paths import path_density
 from ..model.priors import LOG_VARIANCE_RANGE, Priors
 from ..model.terms import Terms
 
@@ -78,10 +84,13 @@ def parameter_density(
         rate = scale * math.exp(-state[k])
         total -= normals.variance_shape * state[k] + rate
         gradient[k] += rate - normals.variance_shape
+    last, shared = 0, 0.0
     for row in range(len(normals.mean)):
         k, learnt = layout.transition + row, normals.variance[row]
+        if learnt != last:
+            last, shared = learnt, math.exp(-state[learnt])
         if learnt or normals.sd[row]:
-            precision = math.exp(-state[learnt]) if learnt else normals.sd[row] ** -2.0
+            precision = shared if learnt else 1 / normals.sd[row] ** 2
             error = state[k] - normals.mean[row]
             total -= 0.5 * precision * error * error
             gradient[k] -= precision * error
@@ -131,14 +140,42 @@ def _normal_priors(
         mean[rest], sd[rest], variance[rest], shape, scale, terms.isotropy(priors)
     )
 
-# %% ../../../nbs/latent/mcmc/posterior.ipynb #e960690f
+# %% ../../../nbs/latent/mcmc/posterior.ipynb #61d0407c
+def _placements(panel: Snapshots, layout: Layout, dyads: Dyads, rings: Rings) -> Ints:
+    """Return two rows: entries of the state, and their flat index in the seats."""
+    wave, node, (_, n_rows, length) = (
+        dyads.cells.wave,
+        dyads.cells.node,
+        rings.seats.shape,
+    )
+    slots = length * np.arange(n_rows)[:, None] + dyads.seat
+    source, target = slots[-2:]
+    parts = [
+        (np.arange(layout.transition), slots[: layout.n_dims].ravel()),
+        (np.full_like(wave, layout.intercept), source),
+    ]
+    if layout.sender > layout.wave_effects:
+        parts.append((layout.wave_effects + wave, source))
+    if layout.arrival > layout.sender:
+        parts += [(layout.sender + node, source), (layout.receiver + node, target)]
+    if layout.size > layout.arrival:
+        new = wave == arrival_waves(panel)[node]
+        parts.append((layout.arrival + node[new], source[new]))
+        parts.append((layout.size - panel.n_nodes + node[new], target[new]))
+    placed = np.hstack(parts)
+    # In the order of the seats, successive sums seldom wait for the same entry.
+    return placed[:, np.argsort(placed[1] % length, kind="stable")].astype(
+        np.uint32, "C"
+    )
+
+# %% ../../../nbs/latent/mcmc/posterior.ipynb #6b43568d
 @kernel
 def data_density(
-    data: tuple[Layout, Cells, Ints, Rings],
+    data: tuple[Layout, Ints, Rings],
     density: Any,
     state: Floats,
     gradient: Floats,
-    with_value: bool,
+    softening: float,
 ) -> float:
     """Add the gradient :eq:`eq-likelihood-gradient` of a state; return the value.
 
@@ -146,61 +183,22 @@ def data_density(
     --------
     >>> model = Posterior(Snapshots(np.zeros((1, 2, 2))), Terms(1), Priors())
     >>> state, density = model.pack(np.zeros((1, 2, 1))), model.family.pointer
-    >>> round(data_density(model.data, density, state, 0 * state, True), 4)
+    >>> round(data_density(model.data, density, state, 0 * state, 0.0), 4)
     -0.6931
     """
-    layout, cells, seat_of, rings = data
-    n_dims, n_cells = layout.n_dims, len(cells.wave)
-    width = rings.ties.shape[1] // rings.n_ways
-    lap = np.uint64((2 * len(rings.ties) + 1) * rings.n_waves)
-    waves, social = layout.sender > layout.wave_effects, layout.arrival > layout.sender
-    work = np.zeros((3, n_dims + 2, 2 * width), np.float32)
-    seats, slopes = work[0], work[1:]
-    for row in range(n_dims + 2):
-        effects = layout.sender if row == n_dims else layout.receiver
-        for cell in range(n_cells):
-            if row < n_dims:
-                value = state[np.uint64(row * n_cells + cell)]
-            else:
-                value = state[effects + cells.node[cell]] if social else 0.0
-            if row == n_dims:
-                value += state[layout.intercept]
-                value += state[layout.wave_effects + cells.wave[cell]] if waves else 0.0
-            seat = np.uint64(seat_of[cell])
-            seats[row, seat] = seats[row, seat + lap] = value
-    arrival = (
-        layout.arrival,
-        layout.size - (layout.size - layout.arrival) // rings.n_ways,
-    )
-    for seat, node in rings.arrivals:
-        for role in range(2):
-            seats[n_dims + role, seat] += state[arrival[role] + node]
-            seats[n_dims + role, seat + np.int64(lap)] = seats[n_dims + role, seat]
-    weights = slice(layout.weights, layout.wave_effects)
-    own = slice(layout.own, layout.intercept)
-    values = seats, state[weights], state[own]
-    gradients = slopes, gradient[weights], gradient[own]
-    total = ring_likelihood(rings, density, values, gradients, with_value)
-    for seat, node in rings.arrivals:
-        for role in range(2):
-            near, far = slopes[0, n_dims + role], slopes[1, n_dims + role]
-            slope = near[seat] + far[seat] + far[seat + np.int64(lap)]
-            gradient[arrival[role] + node] += slope
-    for row in range(n_dims + 1 + social):
-        effects = layout.sender if row == n_dims else layout.receiver
-        for cell in range(n_cells):
-            seat = np.uint64(seat_of[cell])
-            slope = (
-                slopes[0, row, seat] + slopes[1, row, seat] + slopes[1, row, seat + lap]
-            )
-            if row < n_dims:
-                gradient[np.uint64(row * n_cells + cell)] += slope
-            elif social:
-                gradient[effects + cells.node[cell]] += slope
-            if row == n_dims:
-                gradient[layout.intercept] += slope
-                if waves:
-                    gradient[layout.wave_effects + cells.wave[cell]] += slope
+    layout, placements, rings = data
+    entries, slots, seats = placements[0], placements[1], rings.seats.ravel()
+    for k in range(len(seats)):
+        seats[k] = 0
+    for k in range(len(slots)):
+        seats[slots[k]] += np.float32(state[entries[k]])
+    span = slice(layout.weights, layout.wave_effects)
+    weights = state[span], gradient[span]
+    own = state[layout.own : layout.intercept], gradient[layout.own : layout.intercept]
+    total = ring_likelihood(rings, density, weights, own, softening)
+    slopes = seats[len(seats) // 3 :]
+    for k in range(len(slots)):
+        gradient[entries[k]] += slopes[slots[k]]
     return total
 
 # %% ../../../nbs/latent/mcmc/posterior.ipynb #fc8e535a
@@ -229,14 +227,11 @@ class Posterior:
         self.layout = _lay_out(panel, terms, len(own[0]), n_weights)
         self.normals = _normal_priors(self.layout, terms, priors, own, panel.directed)
 
-        self.rings = fill_rings(panel, self.dyads, n_weights)
+        self.rings = fill_rings(panel, self.dyads, self.layout.n_dims, n_weights)
+        self.placements = _placements(panel, self.layout, self.dyads, self.rings)
         if terms.opening:
-            first = self.dyads.on_rings(without_past(panel, *self.dyads.codes)) > 0
-            arrives = self.cells.wave == arrival_waves(panel)[self.cells.node]
-            self.rings = self.rings._replace(
-                first=first.reshape(len(first), -1),
-                arrivals=np.column_stack([self.dyads.seat, self.cells.node])[arrives],
-            )
+            first = self.dyads.on_rings(without_past(panel, *self.dyads.codes))
+            self.rings = self.rings._replace(first=first)
         covariates = terms.covariates(panel, *self.dyads.codes)
         self.covariate_mean, spread = covariates.mean(axis=0), covariates.std(axis=0)
         self.covariate_sd = np.where(np.ptp(covariates, axis=0) > 0, spread, np.inf)
@@ -249,9 +244,9 @@ class Posterior:
             self.unknowns = Unknowns(panel, self.table, self.rings)
 
     @property
-    def data(self) -> tuple[Layout, Cells, Ints, Rings]:
+    def data(self) -> tuple[Layout, Ints, Rings]:
         """What `data_density` needs to know of the panel."""
-        return self.layout, self.cells, self.dyads.seat, self.rings
+        return self.layout, self.placements, self.rings
 
     @property
     def imputes(self) -> bool:
@@ -261,9 +256,9 @@ class Posterior:
     def private_copy(self) -> "Posterior":
         """Return a copy whose changing arrays no other chain shares."""
         private = copy.copy(self)
-        private.rings = self.rings._replace(predictor=self.rings.predictor.copy())
         if self.imputes:
             private.rings, private.table = copy.deepcopy((self.rings, self.table))
+        private.rings = private.rings.with_own_work()
         return private
 
     def pack(self, positions: Floats, **blocks: Floats | float) -> Floats:
@@ -304,7 +299,7 @@ class Posterior:
         gradient = np.zeros(len(state))
         total = path_density(self.links, self.layout.n_dims, state, gradient)
         total += parameter_density(self.layout, self.normals, state, gradient)
-        total += data_density(self.data, self.family.pointer, state, gradient, True)
+        total += data_density(self.data, self.family.pointer, state, gradient, 0.0)
         return total, gradient
 
     def name_parameters(self, states: Floats) -> dict[str, Any]:

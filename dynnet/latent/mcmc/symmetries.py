@@ -10,22 +10,26 @@ import numpy as np
 
 from ...core.compile import Floats, Ints, inlined, kernel
 from .posterior import Layout, Normals, Posterior, parameter_density
-from ..model.motion import EACH_STEP, EVERY_WAVE, LATER_WAVES, Dynamics
+from ..model.motion import EACH_STEP, EVERY_WAVE, LATER_WAVES
 from ..model.paths import Links, add_outer, invert, path_density
+from ..model.terms import Terms
 
 TURN, MIRROR, SHIFT = range(3)
+_MORE_SPINS = 14
 
-# %% ../../../nbs/latent/mcmc/symmetries.ipynb #74ef1349
-def plan_moves(dynamics: Dynamics, n_dims: int) -> Ints:
+# %% ../../../nbs/latent/mcmc/symmetries.ipynb #d7270cec
+def plan_moves(terms: Terms) -> Ints:
     """Return each move's action, its pattern, and on how many sides it turns Phi.
 
     Examples
     --------
-    >>> from dynnet.latent import Terms
-    >>> len(plan_moves(Terms().motion, 2))
-    10
+    >>> len(plan_moves(Terms(memory=True))), len(plan_moves(Terms()))
+    (10, 24)
     """
-    moves = [(TURN, pattern) for pattern in dynamics.turns] * (n_dims - 1)
+    dynamics = terms.motion
+    moves = [(TURN, pattern) for pattern in dynamics.turns] * (terms.n_dims - 1)
+    if dynamics.learnt and terms.n_dims > 1 and not terms.switched_on:
+        moves += [(TURN, EACH_STEP)] * _MORE_SPINS
     moves += [(SHIFT, EVERY_WAVE), (SHIFT, LATER_WAVES), (MIRROR, LATER_WAVES)]
     moves.append((MIRROR, dynamics.mirror))
     sides = {EVERY_WAVE: 2, EACH_STEP: 1} if dynamics.learnt else {}
@@ -98,7 +102,13 @@ def _add_fitted(layout: Layout, links: Links, state: Floats, sign: float) -> Non
                 state[layout.transition + d * size + e] += sign * slope
         state[layout.variances + d] += sign * math.log(unexplained)
 
-# %% ../../../nbs/latent/mcmc/symmetries.ipynb #0838c32b
+# %% ../../../nbs/latent/mcmc/symmetries.ipynb #4aee23b5
+@kernel
+def _copy(values: Floats, out: Floats) -> None:
+    for k in range(len(values)):  # assigning to a slice takes seconds to compile
+        out[k] = values[k]
+
+
 @kernel
 def _try_moves(
     model: tuple[Layout, Normals, Links],
@@ -108,21 +118,22 @@ def _try_moves(
     state: Floats,
 ) -> None:
     layout, normals, links = model
-    proposal, unused, current = np.zeros(len(state)), np.zeros(len(state)), -math.inf
+    work, current = np.zeros((3, len(state))), -math.inf
+    proposal, offsets, unused = work[0], work[1], work[2]
+    _copy(state, proposal)
     # Round -1 proposes the state itself, to learn its density.
     for k in range(-1, len(moves)):
-        for entry in range(len(state)):
-            proposal[entry] = state[entry]
         if k >= 0:
-            _add_fitted(layout, links, proposal, -1.0)
+            _copy(offsets, proposal)
             _propose(layout, steps, moves[k], noise[k], proposal)
             _add_fitted(layout, links, proposal, 1.0)
         density = path_density(links, layout.n_dims, proposal, unused[:0])
         density += parameter_density(layout, normals, proposal, unused)
         if math.log(noise[k, 5]) < density - current:
             current = density
-            for entry in range(len(state)):
-                state[entry] = proposal[entry]
+            _copy(proposal, state)
+            _copy(proposal, offsets)
+            _add_fitted(layout, links, offsets, -1.0)
 
 
 def symmetry_update(
@@ -132,14 +143,13 @@ def symmetry_update(
 
     Examples
     --------
-    >>> from dynnet.latent.model.terms import Terms
     >>> from dynnet.latent.model.priors import Priors
     >>> from dynnet import Snapshots
     >>> from dynnet.latent import distances
     >>> model = Posterior(Snapshots(np.zeros((2, 4, 4))), Terms(), Priors())
     >>> rng = np.random.default_rng(0)
     >>> state = model.pack(positions := rng.normal(size=(2, 4, 2)))
-    >>> symmetry_update(model, plan_moves(model.terms.motion, 2), state, rng)
+    >>> symmetry_update(model, plan_moves(model.terms), state, rng)
     >>> np.allclose(distances(model.positions(state)), distances(positions))
     True
     """

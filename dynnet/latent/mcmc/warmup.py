@@ -17,24 +17,15 @@ from ...data.snapshots import Snapshots
 from .branches import branch_update, find_branches
 from .hamiltonian import hamiltonian_update
 from .imputation import impute_ties
-from dynnet.latent.mcmc.mass import (
-    add_common_moves,
-    add_followers,
-    add_stretches,
-    estimate_mass,
-    stretch_forces,
-    tie_variances,
-)
+from .mass import stretch_forces, tie_variances, tune_mass
 from .posterior import Posterior
 from .symmetries import plan_moves, symmetry_update
 from ..model.priors import Priors
 
 _ACCEPTANCE = 0.8
 _MOST_STEPS = 200
-_MOST_SWEEPS = 8
-# Work is counted in visits to one dyad of the draft's model, each about a nanosecond.
+# Work is counted in visits to one dyad of the draft's model, each under a nanosecond.
 _SWEEP_WORK, _BATCH_WORK, _JUMP_WORK = 2e5, 1e5, 5e4
-_WORK_PER_DRAW = 2e6  # a draw gets the sweeps that come nearest to this
 _WINDOWS = (0, 0.02, 0.05, 0.1, 0.2, 0.4, 0.75, 1)
 
 # %% ../../../nbs/latent/mcmc/warmup.ipynb #1155fc56
@@ -143,13 +134,14 @@ class Chain:
         self, model: Posterior, state: Floats, rng: np.random.Generator
     ) -> None:
         self.model, self.state, self.rng = model.private_copy(), state, rng
-        self.moves = plan_moves(model.terms.motion, model.terms.n_dims)
+        self.moves = plan_moves(model.terms)
         self.branches = find_branches(model) if model.terms.switched_on else None
-        self.step, self.duration, self.sweeps_per_draw = 0.1, 2.5, 1
+        self.step, self.duration = 0.1, 2.5
         self.log_likelihood, self.work = math.nan, 0.0
         # A cautious guess stands in for the gradients that have not been seen yet.
         guess = np.full_like(self.forces(), (4 * len(model.cells.wave)) ** 0.5)
-        self.set_mass(tie_variances(self.model, state), state, guess[None])
+        variances = tie_variances(self.model, state)
+        self.mass = tune_mass(self.model, variances, state, guess[None])
 
     def forces(self) -> Floats:
         """Return the gradient after the positions, then the forces on the stretches."""
@@ -160,13 +152,6 @@ class Chain:
         )
         stretch_forces(cells.node, cells.share, self.state, gradient, forces)
         return np.append(gradient[layout.transition :], forces)
-
-    def set_mass(self, variances: Floats, typical: Floats, forces: Floats) -> None:
-        """Tune the mass to average tie variances, a state and rows of `forces`."""
-        mass = estimate_mass(self.model, variances, typical, np.mean(forces**2, axis=0))
-        mass = add_followers(self.model, mass, forces)
-        mass = add_stretches(self.model, mass, forces)
-        self.mass = add_common_moves(self.model, mass, forces)
 
     def _impute(self) -> None:
         model, blocks = self.model, self.model.blocks(self.state)
@@ -195,16 +180,12 @@ class Chain:
 
 # %% ../../../nbs/latent/mcmc/warmup.ipynb #f72cb54c
 def _window(
-    chain: Chain, length: int, tick: Callable[[], None], tune_mass: bool
+    chain: Chain, length: int, tick: Callable[[], None], with_mass: bool
 ) -> Floats:
     """Tune the step by :eq:`eq-warmup-step`, then the mass; return the later states."""
     layout = chain.model.layout
-    log_steps, states, forces, variances = (
-        [],
-        [],
-        [],
-        np.zeros(len(chain.model.dyads.index)),
-    )
+    log_steps, states, forces = [], [], []
+    variances = np.zeros(len(chain.model.dyads.index))
     settled = range(length // 4, length)
     watched = settled[:: len(settled) // 8 + 1]
     for sweep in range(length):
@@ -213,15 +194,15 @@ def _window(
         if sweep in settled:
             log_steps.append(math.log(chain.step))
             states.append(chain.state[layout.transition :].copy())
-            if tune_mass:
+            if with_mass:
                 forces.append(chain.forces())
-            if tune_mass and sweep in watched:
+            if with_mass and sweep in watched:
                 variances += tie_variances(chain.model, chain.state) / len(watched)
     chain.step = math.exp(np.mean(log_steps))
-    if tune_mass:
+    if with_mass:
         typical = chain.state.copy()
         typical[layout.variances :] = np.mean(states, axis=0)[layout.n_dims**2 :]
-        chain.set_mass(variances, typical, np.array(forces))
+        chain.mass = tune_mass(chain.model, variances, typical, np.array(forces))
     return np.array(states)
 
 # %% ../../../nbs/latent/mcmc/warmup.ipynb #122149bd
@@ -231,28 +212,13 @@ def _duration(chain: Chain, states: Floats) -> float:
     ratio = logs.mean(axis=1).std() * math.sqrt(chain.model.layout.transition / 2)
     return float(max(3.0, 1.5 * ratio))
 
-
-def _sweeps_per_draw(chain: Chain, states: Floats) -> int:
-    """Return the first lag at which no summary has an autocorrelation above 0.25."""
-    n_dims, blocks = chain.model.layout.n_dims, chain.model.blocks(states)
-    series = [blocks["intercept"], blocks["weights"], blocks["variances"][:, n_dims:]]
-    series.append(blocks["own"])
-    series.append(np.sort(blocks["variances"][:, :n_dims]))
-    if chain.model.terms.motion.learnt:
-        series.append(
-            np.linalg.svdvals(blocks["transition"].reshape(-1, n_dims, n_dims))
-        )
-    centred = np.hstack(series) - np.hstack(series).mean(axis=0)
-    work = _gradient_work(chain.model) * chain.duration / chain.step
-    most = min(max(round(_WORK_PER_DRAW / work), 1), _MOST_SWEEPS)
-    for lag in range(1, most):
-        if np.all((centred[lag:] * centred[:-lag]).sum(0) < 0.25 * (centred**2).sum(0)):
-            return lag
-    return most
-
 # %% ../../../nbs/latent/mcmc/warmup.ipynb #7f368e48
-def warm_up(chain: Chain, sweeps: int, tick: Callable[[], None] = lambda: None) -> None:
+def warm_up(
+    chain: Chain, sweeps: int, tick: Callable[[], None] = lambda: None
+) -> Floats:
     """Tune a chain in place, over windows of growing length; `tick` follows each sweep.
+
+    Returns the settled states of the last two windows, without their positions.
 
     Examples
     --------
@@ -260,14 +226,15 @@ def warm_up(chain: Chain, sweeps: int, tick: Callable[[], None] = lambda: None) 
     >>> panel, positions = simulate_panel(10, 3, rng=0)
     >>> model = Posterior(panel, Terms(), Priors())
     >>> chain = Chain(model, model.pack(positions), np.random.default_rng(0))
-    >>> warm_up(chain, 200)
+    >>> len(warm_up(chain, 200))
+    91
     >>> bool(np.mean([chain.sweep() for _ in range(100)]) > 0.5)
     True
     """
     ends = sorted({math.ceil(sweeps * share) for share in _WINDOWS})
+    windows = [np.empty((0, len(chain.state) - chain.model.layout.transition))]
     for first, end in pairwise(ends):
-        states = _window(chain, end - first, tick, tune_mass=end < sweeps)
-        if len(states) >= 30 and end == ends[-2]:
-            chain.duration = _duration(chain, states)
-        if len(states) >= 50 and end == sweeps:
-            chain.sweeps_per_draw = _sweeps_per_draw(chain, states)
+        windows.append(_window(chain, end - first, tick, with_mass=end < sweeps))
+        if len(windows[-1]) >= 30 and end == ends[-2]:
+            chain.duration = _duration(chain, windows[-1])
+    return np.vstack(windows[-2:])

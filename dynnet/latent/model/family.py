@@ -19,6 +19,7 @@ from ...data.snapshots import Snapshots
 from .priors import Priors
 
 _ZERO, _ONE, _NEVER = np.float32(0), np.float32(1), np.float32(-80)
+_SURE = np.float32(25)  # log odds; a product of three such odds is still finite
 
 # %% ../../../nbs/latent/model/family.ipynb #a21fa8c4
 Row = Floats
@@ -247,26 +248,29 @@ def _mutual(
     half, rho = len(y) // 2, np.float32(own[0])
     y_back, w_back = y[half:], w[half:]
     eta_back, by_eta_back = eta[half:], by_eta[half:]
-    total, slope = 0.0, _ZERO
+    lift, slope, total = exp32(min(rho, _SURE)), _ZERO, 0.0
     for k in range(half):
+        weight = w[k] if w[k] else w_back[k]
+        out = exp32(min(eta[k], _SURE)) * np.float32(w[k] != 0)
+        back = exp32(min(eta_back[k], _SURE)) * np.float32(w_back[k] != 0)
+        both = out * back * lift
+        share = _ONE / (_ONE + out + back + both)
+        by_eta[k] = w[k] * (y[k] - (out + both) * share)
+        by_eta_back[k] = w_back[k] * (y_back[k] - (back + both) * share)
+        slope += weight * (y[k] * y_back[k] - both * share)
+    by_own[0] += slope
+    for k in range(half * with_value):
         weight = w[k] if w[k] else w_back[k]
         out = eta[k] if w[k] else _NEVER
         back = eta_back[k] if w_back[k] else _NEVER
-        top = max(max(_ZERO, out + back + rho), max(out, back))
-        only_out, only_back = exp32(out - top), exp32(back - top)
-        both = exp32(out + back + rho - top)
-        whole = exp32(-top) + only_out + only_back + both
-        share, mutual = _ONE / whole, y[k] * y_back[k]
-        by_eta[k] = w[k] * (y[k] - (only_out + both) * share)
-        by_eta_back[k] = w_back[k] * (y_back[k] - (only_back + both) * share)
-        slope += weight * (mutual - both * share)
-        if with_value:
-            seen = y[k] * out + y_back[k] * back + mutual * rho
-            total += np.float64(weight * (seen - top - log32(whole)))
-    by_own[0] += slope
+        both = out + back + rho
+        top = max(max(_ZERO, both), max(out, back))
+        whole = exp32(-top) + exp32(out - top) + exp32(back - top) + exp32(both - top)
+        seen = y[k] * out + y_back[k] * (back + y[k] * rho)
+        total += np.float64(weight * (seen - top - log32(whole)))
     return total
 
-# %% ../../../nbs/latent/model/family.ipynb #f4ee2e22
+# %% ../../../nbs/latent/model/family.ipynb #db8461ad
 class MutualTies(Bernoulli):
     """Directed binary ties whose two directions follow :eq:`eq-family-mutual`.
 

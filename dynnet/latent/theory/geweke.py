@@ -202,7 +202,7 @@ def _statistics(model: Posterior, state: Floats) -> dict[str, Any]:
     """Return bounded functions of the state and the data."""
     blocks, layout = model.blocks(state), model.layout
     positions, transition = model.positions(state), blocks.pop("transition")
-    fit = data_density(model.data, model.family.pointer, state, 0 * state, True)
+    fit = data_density(model.data, model.family.pointer, state, 0 * state, 0.0)
     ties = model.rings.ties.ravel()[model.dyads.index]
     predictor = model.rings.predictor.ravel()[model.dyads.index]
     agreement = (2.0 * (ties > 0) - 1) * np.tanh(predictor)
