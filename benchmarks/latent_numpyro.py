@@ -115,7 +115,7 @@ def _model(panel: Snapshots, terms: Terms, data: _Data) -> None:
 
 
 def sample_nuts(
-    panel: Snapshots, terms: Terms, start: Floats, length: int
+    panel: Snapshots, terms: Terms, start: Floats, length: int, seed: int
 ) -> tuple[dict[str, Floats], float]:
     """Run one chain from the given positions; return its draws and its CPU seconds.
 
@@ -133,7 +133,7 @@ def sample_nuts(
     }
     model = partial(_model, panel, terms, _data(panel, terms))
     nuts = NUTS(model, init_strategy=init_to_value(values=values))
-    state = nuts.init(jax.random.PRNGKey(0), length, None, (), {})
+    state = nuts.init(jax.random.PRNGKey(seed), length, None, (), {})
     step = jax.jit(lambda state: nuts.sample(state, (), {}))
     jax.device_get(step(step(state)))
 

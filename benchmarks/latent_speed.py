@@ -2,8 +2,11 @@
 
 The draft's model is fitted to a simulated panel of 100 nodes and 10 waves. The terms
 that the default picks are fitted to s50, a real panel with no missing ties, which NUTS
-could not draw. Both samplers get the same start and the same priors, and make 1,000
-warm-up iterations and 1,000 draws a chain: four chains for dynnet, one for NumPyro.
+could not draw. Both samplers get the same kind of start and the same priors, and make
+1,000 warm-up iterations and 1,000 draws a chain: four chains for dynnet, one for
+NumPyro. The posterior of s50 holds several maps. A lone chain that stays in one of them
+counts its draws as effective, while four chains are charged for every map that they
+disagree on. So there NumPyro also runs four chains from dispersed starts, as ours do.
 Warm-up is charged, and compilation and the choice of terms are not.
 """
 
@@ -73,23 +76,38 @@ def _ours(panel: Snapshots, terms: Terms, length: int) -> tuple[Any, Floats]:
     return effective_draws(draws.n_chains, *arrays) / fit.cpu_seconds, trace
 
 
-def _peer(panel: Snapshots, terms: Terms, length: int) -> tuple[Any, Floats]:
-    start = start_positions(panel, 2)
-    start = 1.25 * start + np.random.default_rng(0).normal(0, 0.3, start.shape)
-    chain, seconds = sample_nuts(panel, terms, start, length)
+def _peer_chain(
+    panel: Snapshots, terms: Terms, length: int, seed: int
+) -> tuple[list[Any], float]:
+    rng = np.random.default_rng(seed)
+    start = start_positions(panel, 2, rng if seed else None)
+    start = 1.25 * start + rng.normal(0, 0.3, start.shape)
+    chain, seconds = sample_nuts(panel, terms, start, length, seed)
     trace = chain["variances"].sum(axis=1)
-    weights = chain["weights"][:, : sum(terms.past.values())] if terms.past else None
-    arrays = chain["intercept"], chain["transition"], trace, chain["positions"], weights
-    return effective_draws(1, *arrays) / seconds, trace
+    arrays = [chain["intercept"], chain["transition"], trace, chain["positions"]]
+    if terms.past:
+        arrays.append(chain["weights"][:, : sum(terms.past.values())])
+    return arrays, seconds
+
+
+def _peer_rates(runs: list[tuple[list[Any], float]]) -> "pd.Series[float]":
+    chains, seconds = zip(*runs, strict=True)
+    arrays = map(np.concatenate, zip(*chains, strict=True))
+    return effective_draws(len(runs), *arrays) / float(sum(seconds))
 
 
 def rates(panel: Snapshots, terms: Terms, length: int, peer: bool) -> pd.DataFrame:
     """Return both samplers' effective draws per CPU second, if they agree."""
     ours, trace = _ours(panel, terms, length)
-    theirs, their_trace = _peer(panel, terms, length) if peer else (np.nan, trace)
-    if abs(trace.mean() - their_trace.mean()) > trace.std():
+    n_runs = peer * (4 if terms.switched_on else 1)
+    runs = [_peer_chain(panel, terms, length, seed) for seed in range(n_runs)]
+    if runs and abs(trace.mean() - runs[0][0][2].mean()) > trace.std():
         raise RuntimeError("The two samplers do not draw from the same posterior.")
+    theirs = _peer_rates(runs[:1]) if runs else np.nan
     table = pd.DataFrame({"dynnet": ours, "numpyro": theirs, "ratio": ours / theirs})
+    if terms.switched_on:
+        table["numpyro, four chains"] = pooled = _peer_rates(runs) if runs else np.nan
+        table["ratio, four chains"] = ours / pooled
     return table.rename_axis("effective draws per CPU second").reset_index()
 
 
@@ -121,5 +139,7 @@ def run(data: Path | None, quick: bool) -> dict[str, pd.DataFrame]:
         tables["latent_speed_terms"] = table = rates(real, chosen, length, peer)
         name = "The terms chosen for s50: times NumPyro, worst quantity"
         targets.loc[len(targets)] = name, table["ratio"].min(), 10, "at least"
-        targets["shaped the design"] = pd.Series({len(rows): True})
+        worst = table["ratio, four chains"].min()
+        targets.loc[len(targets)] = f"{name}, four chains each", worst, 10, "at least"
+        targets["shaped the design"] = pd.Series(True, targets.index[len(rows) :])
     return tables | {"latent_speed_targets": targets.dropna(subset="value")}

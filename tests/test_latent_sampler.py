@@ -14,8 +14,10 @@ from scipy.special import expit
 
 from dynnet import Snapshots
 from dynnet.core.limits import LimitError
-from dynnet.latent import Terms, sample_posterior, simulate_panel
+from dynnet.latent import Priors, Terms, sample_posterior, simulate_panel
 from dynnet.latent.mcmc import chains
+from dynnet.latent.mcmc.posterior import Posterior
+from dynnet.latent.mcmc.warmup import Chain
 
 SHORT = {"draws": 20, "warmup": 100, "chains": 1}
 
@@ -106,6 +108,19 @@ def test_thinning_keeps_every_kth_draw(monkeypatch):
     monkeypatch.setattr(chains, "MAX_DRAW_BYTES", whole.positions.nbytes // 4)
     with pytest.raises(LimitError, match="draws"):
         sample_posterior(panel, **options)
+
+
+def test_a_draw_gets_the_sweeps_that_the_slowest_parameter_needs():
+    panel, positions = simulate_panel(6, 2, rng=0)
+    model, rng = Posterior(panel, Terms(), Priors()), np.random.default_rng(0)
+    two = [Chain(model, model.pack(positions), rng)] * 2
+    states = rng.normal(size=(2000, model.layout.size - model.layout.transition))
+    assert chains._sweeps_per_draw(two, states, sweep_work=1) == 1
+    states[:, -1] = states[:200, -1].repeat(10)
+    assert chains._sweeps_per_draw(two, states, sweep_work=1) == 3
+    states[:1000, -1] += 10  # the chains disagree
+    assert chains._sweeps_per_draw(two, states, sweep_work=1) == 8
+    assert chains._sweeps_per_draw(two, states, chains.MAX_WORK) == 1
 
 
 def test_a_huge_panel_is_refused_before_any_work():

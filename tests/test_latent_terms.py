@@ -1,5 +1,6 @@
 """The added terms in forecasts and simulations, their choice, and the verdict."""
 
+import copy
 from dataclasses import replace
 
 import networkx as nx
@@ -310,3 +311,15 @@ def test_the_distributions_can_fail():
     assert not misfits(
         model.fit(simulate_panel(20, 3, n_dims=1, rng=0)[0]).distribution_checks(30)
     )
+
+
+def test_classmates_who_are_all_alike_are_recalibrated():
+    rng, group = np.random.default_rng(0), np.arange(100) // 20
+    chances = np.where(group[:, None] == group, 0.3, 0.002)
+    ties = np.triu(rng.random((4, 100, 100)) < chances, 1)
+    model = dn.LatentSpaceVAR(draws=300, warmup=250, chains=1)
+    model.fit(dn.Snapshots(ties | ties.mT))
+    plain = copy.copy(model)
+    plain.draws_ = replace(model.draws_, recalibration=None)
+    after, before = (m.forecast(top=100)["probability"].mean() for m in (model, plain))
+    assert 0.27 < after < before - 0.01 and after < 0.345

@@ -23,8 +23,9 @@ from ..core.options import Between, Whole, check_option, option
 from ..core.parallel import Progress, count_workers
 from ..data.snapshots import Snapshots
 from .approximate.fit import ITERATIONS, UNCERTAINTY_NOTE, fit_approximate
+from .approximate.recalibration import left_out_curve
 from .mcmc.chains import sample_posterior
-from .mcmc.likelihood import ring_shape
+from .mcmc.likelihood import count_entries
 from .model.draws import Draws
 from dynnet.latent.model.family_choice import (
     check_scores,
@@ -59,7 +60,7 @@ if TYPE_CHECKING:
     import xarray as xr
 
 MAX_AUTO_DYADS = 1_500_000  # 500 nodes and ten waves take a few minutes
-_PILOT_SWEEPS = 400
+_PILOT = {"draws": 400, "warmup": 400, "chains": 2}
 
 # %% ../../nbs/latent/estimator.ipynb #33096547
 def _impossible(panel: Snapshots, terms: Terms) -> dict[str, str]:
@@ -91,11 +92,7 @@ def _family(panel: Snapshots, asked: str) -> str:
         check_scores(panel)
     return choose_family(panel) if asked == "auto" else asked
 
-
-def _dyads(panel: Snapshots) -> int:
-    return int(np.prod(ring_shape(panel), dtype=object))
-
-
+# %% ../../nbs/latent/estimator.ipynb #b853fe16
 def _check_panel(panel: Snapshots, terms: Terms, method: str) -> None:
     family, n_waves = terms.family_for(panel), np.count_nonzero(panel.n_dyads)
     family.check(panel)
@@ -110,7 +107,9 @@ def _check_panel(panel: Snapshots, terms: Terms, method: str) -> None:
             "fitted approximately. Use fewer nodes or waves, or pass "
             f"{option('method', 'mcmc')} for an exact fit, which can take hours."
         )
-        refuse_above(_dyads(panel), MAX_AUTO_DYADS, f"{family.name} values", remedy)
+        refuse_above(
+            count_entries(panel), MAX_AUTO_DYADS, f"{family.name} values", remedy
+        )
     if n_waves == 1 and terms.motion.linked:
         raise ValueError(
             f"{option('dynamics', terms.dynamics)} needs at least two observed waves, "
@@ -126,7 +125,7 @@ def _check_panel(panel: Snapshots, terms: Terms, method: str) -> None:
             f"nodes in a wave, which span at most {n_nodes - 1}. Ask for fewer."
         )
 
-
+# %% ../../nbs/latent/estimator.ipynb #065c4667
 def _check_settings(settings: Mapping[str, Any]) -> None:
     check_option("n_dims", settings["n_dims"], "auto", Whole(1, MAX_DIMS))
     check_option("method", settings["method"], "auto", "mcmc", "approximate")
@@ -141,6 +140,99 @@ def _check_settings(settings: Mapping[str, Any]) -> None:
     check_option("chains", settings["chains"], Whole(1))
     count_workers(settings["n_jobs"])
 
+
+def _asked_for(
+    settings: Mapping[str, Any], panel: Snapshots
+) -> tuple[Terms, list[str]]:
+    """Return the terms without the "auto" ones, and the switches the panel allows."""
+    _check_settings(settings)
+    fixed = {name: settings[name] for name in SWITCHES if settings[name] != "auto"}
+    n_dims = PLANE_DIMS if settings["n_dims"] == "auto" else int(settings["n_dims"])
+    family = _family(panel, settings["family"])
+    terms = Terms(n_dims, settings["dynamics"], family, **fixed)
+    _check_panel(panel, terms, settings["method"])
+    possible = [name for name in SWITCHES if name not in _impossible(panel, terms)]
+    if np.count_nonzero(panel.n_dyads) == 1:
+        possible.remove("wave_effects")
+    return terms, possible
+
+# %% ../../nbs/latent/estimator.ipynb #6865acf2
+def _is_exact(method: str, panel: Snapshots) -> bool:
+    small = count_entries(panel) <= MAX_AUTO_DYADS
+    return method == "mcmc" or (method == "auto" and small)
+
+
+def _lengths(settings: Mapping[str, Any], terms: Terms, pilot: bool) -> dict[str, Any]:
+    lengths = {name: settings[name] for name in _PILOT}
+    if pilot:
+        return {
+            k: _PILOT[k] if v == "auto" else min(v, _PILOT[k])
+            for k, v in lengths.items()
+        }
+    return lengths | {"widen": settings["n_dims"] == "auto" and bool(terms.switched_on)}
+
+
+def _sample(
+    settings: Mapping[str, Any], panel: Snapshots, terms: Terms, pilot: bool = False
+) -> Draws:
+    panel, priors = (
+        terms.family_for(panel).standardised(panel),
+        settings["priors"] or Priors(),
+    )
+    if pilot:  # with free axes and size, the pilot's model contains the draft's
+        priors = replace(priors, anisotropy_sd=1e3, map_weight=1e-12)
+    options = {name: settings[name] for name in ("rng", "n_jobs", "progress")}
+    if not _is_exact(settings["method"], panel):
+        options["iterations"] = ITERATIONS // 2 if pilot else ITERATIONS
+        return fit_approximate(panel, terms, priors, recalibrate=not pilot, **options)
+    family = terms.family_for(panel)
+    terms = replace(terms, opening=terms.memory and family.remembers_values)
+    if family.remembers_predictor and terms.motion.linked:
+        priors = for_changes(priors, panel, family.remembered)
+    options |= _lengths(settings, terms, pilot)
+    return sample_posterior(panel, terms, priors, **options)
+
+# %% ../../nbs/latent/estimator.ipynb #74712f96
+def _choose(
+    settings: Mapping[str, Any], panel: Snapshots, terms: Terms, undecided: list[str]
+) -> tuple[Terms, "pd.Series[float]"]:
+    """Return the terms with those added that one short fit speaks for."""
+    pilot = _sample(settings, panel, terms.adding(undecided), pilot=True)
+    found = evidence(pilot, panel, settings["priors"] or Priors())[undecided]
+    chosen = terms.adding(choose_terms(found))
+    if chosen.memory and np.count_nonzero(panel.n_dyads) == 2:
+        # Memory's weight for "no history" already tells the two waves apart.
+        chosen = replace(chosen, wave_effects=terms.wave_effects)
+    return chosen, found
+
+
+def _fit(
+    settings: Mapping[str, Any], panel: Snapshots, terms: Terms, possible: list[str]
+) -> tuple[Draws, "pd.Series[float]"]:
+    """Return draws in the panel's own units, and the evidence for the "auto" terms."""
+    found = pd.Series(dtype=float)
+    if undecided := [name for name in possible if settings[name] == "auto"]:
+        terms, found = _choose(settings, panel, terms, undecided)
+    draws = terms.family_for(panel).in_own_units(_sample(settings, panel, terms), panel)
+    map_alone = undecided and terms.family == "bernoulli" and not terms.past
+    if map_alone and _is_exact(settings["method"], panel):
+        draws = replace(draws, recalibration=left_out_curve(draws, panel))
+    return separate_coefficients(draws, panel), found
+
+
+def _message(
+    settings: Mapping[str, Any],
+    verdict: pd.DataFrame,
+    draws: Draws,
+    possible: list[str],
+) -> str:
+    asked = None if settings["draws"] == "auto" else int(settings["draws"])
+    untried = [name for name in possible if not settings[name]]
+    words = in_words(verdict, asked, untried, draws.terms.n_dims)
+    if (kept := len(draws) // draws.n_chains) < (asked or 0):
+        words += f" To fit in memory, each was thinned to {kept:,} draws."
+    return words
+
 # %% ../../nbs/latent/estimator.ipynb #57f3d366
 def _aligned(draws: Draws, panel: Snapshots) -> Draws:
     covs = np.stack([draws.innovation_cov, draws.start_cov])
@@ -150,6 +242,38 @@ def _aligned(draws: Draws, panel: Snapshots) -> Draws:
     )
     turned = {"transition": transition, "innovation_cov": covs[0], "start_cov": covs[1]}
     return replace(draws, positions=positions, **turned)
+
+# %% ../../nbs/latent/estimator.ipynb #53095b16
+def _to_state(model: "LatentSpaceVAR") -> tuple[dict[str, Any], dict[str, Any]]:
+    draws, (panel_meta, panel_arrays) = model.draws_, model.panel_._state()
+    priors = model.priors and asdict(model.priors)
+    meta = {
+        "settings": model.get_params() | {"priors": priors},
+        "terms": asdict(draws.terms),
+        "n_chains": draws.n_chains,
+        "verdict": [model.converged_, model.message_],
+        "parts": None if model.verdict_ is None else model.verdict_.to_dict("index"),
+        "evidence": model.evidence_.to_dict(),
+        "panel": panel_meta,
+    }
+    arrays = {f"panel.{name}": array for name, array in panel_arrays.items()}
+    stored = {k: v for k, v in vars(draws).items() if isinstance(v, np.ndarray)}
+    return meta, arrays | stored
+
+
+def _restore(
+    model: "LatentSpaceVAR", meta: Mapping[str, Any], arrays: Mapping[str, Any]
+) -> None:
+    own = {k: v for k, v in arrays.items() if not k.startswith("panel.")}
+    panel = {k.removeprefix("panel."): arrays[k] for k in arrays.keys() - own.keys()}
+    model.panel_ = Snapshots._from_state(meta["panel"], panel)
+    terms = Terms(**{"follows_trends": False} | meta["terms"])
+    model.draws_ = Draws(terms, meta["n_chains"], **own)
+    model.converged_, model.message_ = meta["verdict"]
+    model.evidence_ = pd.Series(meta.get("evidence"), dtype=float)
+    model.verdict_ = None
+    if parts := meta.get("parts"):
+        model.verdict_ = pd.DataFrame.from_dict(parts, "index").rename_axis("part")
 
 # %% ../../nbs/latent/estimator.ipynb #f17f5734
 class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
@@ -273,90 +397,20 @@ class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
         """Choose the terms, draw from the posterior, and warn if chains disagree."""
         for name in [name for name in vars(self) if name.endswith("_")]:
             delattr(self, name)
-        _check_settings(settings := self.get_params())
-        fixed = {name: settings[name] for name in SWITCHES if settings[name] != "auto"}
-        n_dims = PLANE_DIMS if self.n_dims == "auto" else int(self.n_dims)
-        terms = Terms(n_dims, self.dynamics, _family(panel, self.family), **fixed)
-        _check_panel(panel, terms, self.method)
-        possible = [name for name in SWITCHES if name not in _impossible(panel, terms)]
-        if np.count_nonzero(panel.n_dyads) == 1:
-            possible.remove("wave_effects")
+        settings = self.get_params()
+        terms, possible = _asked_for(settings, panel)
         with within_memory("the fit"):
-            undecided = [name for name in possible if name not in fixed]
-            standard = terms.family_for(panel).standardised(panel)
-            terms, found = self._choose(standard, terms, undecided)
-            draws = terms.family_for(panel).in_own_units(
-                self._sample(standard, terms), panel
-            )
-            draws = separate_coefficients(draws, panel)
-            verdict = diagnose(draws, panel) if self._is_exact(panel) else None
+            draws, found = _fit(settings, panel, terms, possible)
+            verdict = diagnose(draws, panel) if _is_exact(self.method, panel) else None
             self.draws_, self.panel_ = _aligned(draws, panel), panel
         self.evidence_, self.verdict_ = found, verdict
         self.converged_, self.message_ = None, UNCERTAINTY_NOTE
         if verdict is not None:
-            asked = None if self.draws == "auto" else int(self.draws)
-            untried = [name for name in possible if not settings[name]]
             self.converged_ = bool(verdict["usable"].all())
-            self.message_ = in_words(verdict, asked, untried, self.n_dims_)
-            if (kept := len(draws) // self.chains) < (asked or 0):
-                self.message_ += (
-                    f" To fit in memory, each was thinned to {kept:,} draws."
-                )
+            self.message_ = _message(settings, verdict, draws, possible)
         if self.converged_ is False:
             warnings.warn(self.message_, ConvergenceWarning, stacklevel=2)
         return self
-
-    def _is_exact(self, panel: Snapshots) -> bool:
-        small = _dyads(panel) <= MAX_AUTO_DYADS
-        return self.method == "mcmc" or (self.method == "auto" and small)
-
-    def _sample(self, panel: Snapshots, terms: Terms, pilot: bool = False) -> Draws:
-        priors = self.priors or Priors()
-        if pilot:  # with free axes and size, the pilot's model contains the draft's
-            priors = replace(priors, anisotropy_sd=1e3, map_weight=1e-12)
-        options = {"rng": self.rng, "n_jobs": self.n_jobs, "progress": self.progress}
-        if not self._is_exact(panel):
-            iterations = ITERATIONS // 2 if pilot else ITERATIONS
-            return fit_approximate(
-                panel,
-                terms,
-                priors,
-                iterations=iterations,
-                recalibrate=not pilot,
-                **options,
-            )
-        family = terms.family_for(panel)
-        terms = replace(terms, opening=terms.memory and family.remembers_values)
-        if family.remembers_predictor and terms.motion.linked:
-            priors = for_changes(priors, panel, family.remembered)
-        lengths: dict[str, Any] = {
-            "draws": self.draws,
-            "warmup": self.warmup,
-            "chains": self.chains,
-            "widen": self.n_dims == "auto" and bool(terms.switched_on),
-        }
-        if pilot:
-            draws = _PILOT_SWEEPS if self.draws == "auto" else int(self.draws)
-            lengths = {
-                "draws": min(draws, _PILOT_SWEEPS),
-                "warmup": min(self.warmup, _PILOT_SWEEPS),
-                "chains": min(self.chains, 2),
-            }
-        return sample_posterior(panel, terms, priors, **lengths, **options)
-
-    def _choose(
-        self, panel: Snapshots, terms: Terms, undecided: list[str]
-    ) -> tuple[Terms, "pd.Series[float]"]:
-        """Return the terms with those added that one short fit speaks for."""
-        if not undecided:
-            return terms, pd.Series(dtype=float)
-        pilot = self._sample(panel, terms.adding(undecided), pilot=True)
-        found = evidence(pilot, panel, self.priors or Priors())[undecided]
-        chosen = terms.adding(choose_terms(found))
-        if chosen.memory and np.count_nonzero(panel.n_dyads) == 2:
-            # Memory's weight for "no history" already tells the two waves apart.
-            chosen = replace(chosen, wave_effects=terms.wave_effects)
-        return chosen, found
 
     @property
     def terms_(self) -> list[str]:
@@ -427,13 +481,10 @@ class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
 
     def _without_past(self) -> Draws:
         if not hasattr(self, "_plain_"):
-            old, panel = self.draws_.terms, self.panel_
-            social = old.sociality or old.opening
-            terms = Terms(
-                old.n_dims, "independent", old.family, social, wave_effects=True
-            )
-            standard = terms.family_for(panel).standardised(panel)
-            self._plain_ = self._sample(standard, terms, pilot=True)
+            old = self.draws_.terms
+            plain = Terms(old.n_dims, "independent", old.family, wave_effects=True)
+            plain = replace(plain, sociality=old.sociality or old.opening)
+            self._plain_ = _sample(self.get_params(), self.panel_, plain, pilot=True)
         return self._plain_
 
     def movers(self, level: float = 0.99) -> pd.DataFrame:
@@ -479,15 +530,8 @@ class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
         for a wave; the others keep their last values. A tie is a value above 0 or, for
         scores, above the base level of :eq:`eq-ordinal`, such as 1 on ratings 1 to 5.
         """
-        return forecast(
-            *self._ahead(steps, covariates),
-            steps,
-            pairs,
-            top,
-            newcomers,
-            plug_in,
-            rng=0,
-        )
+        ahead = self._ahead(steps, covariates)
+        return forecast(*ahead, steps, pairs, top, newcomers, plug_in, rng=0)
 
     def forecast_values(
         self,
@@ -507,9 +551,9 @@ class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
     def _ahead(self, steps: int, covariates: Any) -> tuple[Draws, Snapshots]:
         draws, panel = self._fitted()
         refuse_large_forecast(panel, draws.terms.n_dims, steps)
-        return draws, panel if covariates is None else panel._with_future(
-            covariates, steps
-        )
+        if covariates is not None:
+            panel = panel._with_future(covariates, steps)
+        return draws, panel
 
     def impute(self) -> pd.DataFrame:
         """Return the probability of a tie for each dyad that was not observed.
@@ -536,24 +580,8 @@ class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the fit and its panel to one file, which `dynnet.load` reads."""
-        write_archive(path, "LatentSpaceVAR", *self._state())
-
-    def _state(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        draws, panel = self._fitted()
-        panel_meta, panel_arrays = panel._state()
-        meta = {
-            "settings": self.get_params()
-            | {"priors": self.priors and asdict(self.priors)},
-            "terms": asdict(draws.terms),
-            "n_chains": draws.n_chains,
-            "verdict": [self.converged_, self.message_],
-            "parts": None if self.verdict_ is None else self.verdict_.to_dict("index"),
-            "evidence": self.evidence_.to_dict(),
-            "panel": panel_meta,
-        }
-        arrays = {f"panel.{name}": array for name, array in panel_arrays.items()}
-        stored = {k: v for k, v in vars(draws).items() if isinstance(v, np.ndarray)}
-        return meta, arrays | stored
+        check_is_fitted(self)
+        write_archive(path, "LatentSpaceVAR", *_to_state(self))
 
     @classmethod
     def _from_state(cls, meta: Mapping[str, Any], arrays: Mapping[str, Any]) -> Self:
@@ -561,30 +589,15 @@ class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
         # A switch that a file does not name did not exist when the model was fitted.
         settings = dict.fromkeys(SWITCHES, False) | meta["settings"]
         model = cls(**settings | {"priors": priors and Priors(**priors)})
-        own = {k: v for k, v in arrays.items() if not k.startswith("panel.")}
-        panel = {
-            k.removeprefix("panel."): arrays[k] for k in arrays.keys() - own.keys()
-        }
-        model.panel_ = Snapshots._from_state(meta["panel"], panel)
-        terms = Terms(**{"follows_trends": False} | meta["terms"])
-        model.draws_ = Draws(terms, meta["n_chains"], **own)
-        model.converged_, model.message_ = meta["verdict"]
-        model.evidence_, model.verdict_ = (
-            pd.Series(meta.get("evidence"), dtype=float),
-            None,
-        )
-        if parts := meta.get("parts"):
-            model.verdict_ = pd.DataFrame.from_dict(parts, "index").rename_axis("part")
+        _restore(model, meta, arrays)
         return model
-
-    def _fitted_to(self) -> str:
-        return f"Fitted to {self.panel_!r}."
 
     def __str__(self) -> str:
         if not hasattr(self, "draws_"):
             return repr(self)
         table = self.summary().to_string(float_format="{:.3f}".format)
-        parts = repr(self), self._fitted_to(), self.describe(), table, self.message_
+        fitted = f"Fitted to {self.panel_!r}."
+        parts = repr(self), fitted, self.describe(), table, self.message_
         return "\n".join(filter(None, parts))
 
     def _repr_html_(self) -> str:
@@ -592,7 +605,7 @@ class LatentSpaceVAR(BaseEstimator):  # type: ignore[misc]
         if not hasattr(self, "draws_"):
             return heading
         table = self.summary().to_html(float_format="{:.3f}".format)
-        note = escape(f"{self._fitted_to()} {self.message_}")
+        note = escape(f"Fitted to {self.panel_!r}. {self.message_}")
         words = "<br>".join(map(escape, self.describe().splitlines()))
         return f"{heading}<p>{note}</p><p>{words}</p>{table}"
 

@@ -3,7 +3,9 @@
 # %% auto #0
 __all__ = ['MAX_R_HAT', 'MIN_ESS', 'AIM_R_HAT', 'AIM_ESS', 'AIM_ERROR', 'diagnose', 'is_precise', 'in_words']
 
-# %% ../../../nbs/latent/results/convergence.ipynb #61f78e8f
+# %% ../../../nbs/latent/results/convergence.ipynb #5808b7d4
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
@@ -17,7 +19,7 @@ from .summary import mixing, reported
 
 MAX_R_HAT, MIN_ESS = 1.05, 100  # for a part to be usable
 AIM_R_HAT, AIM_ESS, AIM_ERROR = 1.02, 200, 0.01  # for the chains to stop
-_WATCHED, _SLOWEST, _BATCHES = 1000, 10, 5
+_WATCHED, _SLOWEST, _BATCHES, _BLOCK = 1000, 10, 5, 200
 _OF_THE_MAP = (
     "intercept",
     "carry_",
@@ -41,39 +43,48 @@ def _watched(panel: Snapshots, rng: np.random.Generator) -> Ints:
     return np.unique(rows[rows[:, 1] != rows[:, 2]], axis=0)
 
 
-def _slowest(values: Floats, n_chains: int, relative: bool) -> Ints:
-    """Return the columns of (draw, quantity) values whose batch means differ most."""
+def _slowest(
+    find: Callable[..., Floats], dyads: Ints, n_chains: int, relative: bool
+) -> list[tuple[Ints, Floats]]:
+    """Return the dyads whose batch means differ most, each with its draws.
+
+    `find` gives (draw, dyad) values. It sees a few dyads at a time, to save memory.
+    """
+    blocks = np.split(dyads, range(_BLOCK, len(dyads), _BLOCK))
+    values = np.hstack([find(*block.T).astype(np.float32) for block in blocks])
     batches = np.array_split(values, min(n_chains * _BATCHES, len(values)))
     spread = np.std([batch.mean(axis=0) for batch in batches], axis=0)
     varying = np.flatnonzero(spread > 0)
     if relative:
         spread[varying] /= values.std(axis=0)[varying]
-    return varying[np.argsort(-spread[varying])[:_SLOWEST]]
+    slowest = varying[np.argsort(-spread[varying])[:_SLOWEST]]
+    return list(zip(dyads[slowest], values.T[slowest], strict=True))
 
 
-def _between(panel: Snapshots, source: int, target: int) -> str:
-    first, second = panel.nodes[[source, target]].tolist()
+def _between(panel: Snapshots, dyad: Ints) -> str:
+    first, second = panel.nodes[dyad[-2:]].tolist()
     return f"{first!r} and {second!r}"
 
 
 def _distances(draws: Draws, panel: Snapshots, dyads: Ints) -> dict[str, Floats]:
-    wave, source, target = dyads.T
-    gaps = draws.positions[:, wave, source] - draws.positions[:, wave, target]
-    values = np.sqrt(np.einsum("spd,spd->sp", gaps, gaps))
-    return {
-        f"the distance between {_between(panel, source[k], target[k])}": values[:, k]
-        for k in _slowest(values, draws.n_chains, relative=True)
-    }
+    def find(wave: Ints, source: Ints, target: Ints) -> Floats:
+        gaps = draws.positions[:, wave, source] - draws.positions[:, wave, target]
+        return np.asarray(np.sqrt(np.einsum("spd,spd->sp", gaps, gaps)))
+
+    slowest = _slowest(find, dyads, draws.n_chains, relative=True)
+    return {f"the distance between {_between(panel, d)}": row for d, row in slowest}
 
 
 def _forecasts(draws: Draws, panel: Snapshots, dyads: Ints) -> dict[str, Floats]:
-    source, target = np.unique(dyads[:, 1:], axis=0).T
     paths = future_paths(draws, panel, steps=1, rng=0, n_paths=len(draws))
-    values = next(walk(paths, paths.listed(source, target))).chance()[:, : len(source)]
-    return {
-        f"the forecast for {_between(panel, source[k], target[k])}": values[:, k]
-        for k in _slowest(values, draws.n_chains, relative=False)
-    }
+
+    def find(source: Ints, target: Ints) -> Floats:
+        law = next(walk(paths, paths.listed(source, target)))
+        return law.chance()[:, : len(source)]
+
+    pairs = np.unique(dyads[:, 1:], axis=0)
+    slowest = _slowest(find, pairs, draws.n_chains, relative=False)
+    return {f"the forecast for {_between(panel, d)}": row for d, row in slowest}
 
 
 def diagnose(draws: Draws, panel: Snapshots) -> pd.DataFrame:
