@@ -28,7 +28,7 @@ def _kick(mass: Mass, momentum: Floats, gradient: Floats, time: float) -> None:
     for k in range(len(mass.slope) - 1, -1, -1):
         to, source = np.uint64(mass.to[k]), np.uint64(mass.source[k])
         gradient[source] += mass.slope[k] * gradient[to]
-    for k in range(len(gradient)):
+    for k in range(len(momentum)):
         momentum[k] += time * mass.scale[k] * gradient[k]
 
 

@@ -204,7 +204,7 @@ def _dot(residual: Floats, feature: Floats) -> float:
         total += residual[seat] * feature[seat]
     return float(total)
 
-
+# %% ../../../nbs/latent/mcmc/likelihood.ipynb #46234ca5
 @kernel
 def _pull(seats: Floats, d: int, shift: int, residual: Floats, apart: Floats) -> None:
     """Add the forces along the axes d and d + 1; both directions share a distance."""
