@@ -83,7 +83,7 @@ def left_out_curve(draws: Draws, panel: Snapshots) -> Floats | None:
     draws, parts, n_ties = draws.thinned(400), [], max(len(panel.ties), 1)
     tie_rate = min(_MOST_TIES / n_ties, 1)
     weight = max(panel.n_dyads.sum() / (4 * n_ties), 1)  # of a non-tie
-    for wave in np.flatnonzero(panel.observed):
+    for wave in np.flatnonzero(panel.observed).tolist():
         pairs = np.outer(panel.present[wave], panel.present[wave])
         np.fill_diagonal(pairs, False)
         ends = np.array(np.nonzero(pairs if panel.directed else np.triu(pairs)))

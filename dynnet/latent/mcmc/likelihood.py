@@ -194,7 +194,7 @@ def _residuals(
         ties, mask, predictor, own[0][half:], part, own[1][half:], with_value
     )
     _add(part, _ONE, residual)
-    return total
+    return float(total)
 
 # %% ../../../nbs/latent/mcmc/likelihood.ipynb #f6d59ac7
 @kernel

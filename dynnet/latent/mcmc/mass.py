@@ -245,7 +245,7 @@ def _add_stretches(model: Posterior, mass: Mass, forces: Floats) -> Mass:
     passed = forces.T.copy()
     for k in np.flatnonzero(mass.source >= first)[::-1]:
         passed[mass.source[k] - first] += mass.slope[k] * passed[mass.to[k] - first]
-    rows = np.hstack(passed[orders - first])
+    rows = np.hstack([passed[order - first] for order in orders])
     joint = _factor(rows @ rows.T / rows.shape[1] + np.eye(len(rows)), orders[0])
     mass.scale[orders[0]] = joint.scale
     return joint._replace(scale=np.zeros(0)).joined(mass)

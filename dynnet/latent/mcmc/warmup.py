@@ -232,7 +232,8 @@ def warm_up(
     True
     """
     ends = sorted({math.ceil(sweeps * share) for share in _WINDOWS})
-    windows = [np.empty((0, len(chain.state) - chain.model.layout.transition))]
+    n_rest = len(chain.state) - chain.model.layout.transition
+    windows: list[Floats] = [np.empty((0, n_rest))]
     for first, end in pairwise(ends):
         windows.append(_window(chain, end - first, tick, with_mass=end < sweeps))
         if len(windows[-1]) >= 30 and end == ends[-2]:
