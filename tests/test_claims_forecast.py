@@ -77,7 +77,7 @@ def no_spillover_in_the_horizon(original):
 
 
 def only_the_first_tile(original):
-    return lambda hazards: original(hazards)[:1]
+    return lambda hazards: list(original(hazards))[:1]
 
 
 def silent_pairs_skipped(original):

@@ -196,3 +196,18 @@ def test_no_history_and_no_observed_time():
 def test_bad_requests_name_the_cause(call, message):
     with pytest.raises(ValueError, match=message):
         call(*example())
+
+
+def test_top_pairs_among_many_communities_of_which_one_is_empty():
+    rng = np.random.default_rng(0)
+    labels = rng.permutation(np.r_[np.zeros(150, int), rng.integers(2, 30, 150)])
+    block = np.ones((30, 30, 1))
+    sending, receiving = rng.lognormal(-4, 1, (2, 300, 30))
+    model = HawkesParameters(
+        labels, sending, receiving, 0.2 * block, 0.4 * block, block, directed=True
+    )
+    events = simulate(model, 3)
+    table = probability_matrix(events, model, 3, 20)
+    source, target, chance = top_pairs(events, model, 3, 20, 500)
+    np.testing.assert_allclose(chance, np.sort(table, None)[::-1][:500], rtol=1e-12)
+    np.testing.assert_allclose(chance, table[source, target], rtol=1e-12)

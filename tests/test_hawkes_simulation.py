@@ -159,3 +159,20 @@ def test_on_one_pair_spillover_is_self_excitation():
         for m in (own, spilled)
     )
     assert (abs(first - second) <= 4.5 * np.sqrt(5 * (first + second))).all()
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_the_expected_immigrants_are_checked_once(monkeypatch, directed):
+    asked, block, popularity = [], np.ones((20, 20, 1)), np.full((40, 20), 0.1)
+    monkeypatch.setattr(simulation, "refuse_events", asked.append)
+    model = HawkesParameters(
+        np.arange(40) % 20,
+        popularity,
+        popularity,
+        0 * block,
+        0 * block,
+        block,
+        directed,
+    )
+    simulate(model, 10)
+    assert asked == [pytest.approx(10 * 0.1**2 * 40 * 39 / (1 if directed else 2))]

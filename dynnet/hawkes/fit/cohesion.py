@@ -162,9 +162,11 @@ def without_loners(blocks: Blocks) -> Blocks:
     members = 1 + blocks.graph.is_hub
     while (lone := np.bincount(blocks.labels, members) == 1).any() and blocks.size > 1:
         a, b = mergers(blocks.size)
-        costs = np.where(lone[a] | lone[b], merger_costs(blocks), np.inf)
-        if np.isinf(costs[best := costs.argmin()]):
+        among = np.flatnonzero(lone[a] | lone[b])
+        costs = merger_costs(blocks, among)
+        if np.isinf(costs.min()):
             break
+        best = among[costs.argmin()]
         labels = np.where(blocks.labels == b[best], a[best], blocks.labels)
         blocks = blocks.relabelled(labels)
     return blocks

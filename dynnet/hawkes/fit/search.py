@@ -80,20 +80,24 @@ def merger_savings(sizes: Ints | Floats) -> Floats:
     return np.asarray(orders + one_fewer)
 
 
-def merger_costs(blocks: Blocks) -> Floats:
-    """Return the loss over the saving for each pair of blocks a < b.
+def merger_costs(blocks: Blocks, among: Ints | slice = slice(None)) -> Floats:
+    """Return the loss over the saving for each pair of blocks a < b, or for some.
 
     Examples
     --------
     >>> from dynnet.checks.hawkes.blocks import example_blocks
     >>> (merger_costs(example_blocks()) > 1).tolist()
     [True]
+    >>> three = example_blocks().relabelled(np.arange(40) % 3)
+    >>> np.array_equal(merger_costs(three, np.array([0, 2])), merger_costs(three)[::2])
+    True
     """
-    tally, (a, b), each = blocks.tally, mergers(blocks.size), np.arange(blocks.size)
+    tally, each = blocks.tally, np.arange(blocks.size)
+    a, b = (x[among] for x in mergers(blocks.size))
     rows = blocks.by_role(tally.blocks)
     own = _information(rows, each, each) / 2
     loss = (own[a] + own[b] - _information(rows, a, b)).clip(0.1)
-    cost = loss * blocks.guess.worth(tally) / merger_savings(tally.sizes).clip(1)
+    cost = loss * blocks.guess.worth(tally) / merger_savings(tally.sizes)[among].clip(1)
     return np.where(blocks.sides[a] == blocks.sides[b], cost, np.inf)
 
 # %% ../../../nbs/hawkes/fit/search.ipynb #400bda97

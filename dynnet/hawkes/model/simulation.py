@@ -60,14 +60,15 @@ def _draw_runs(model: HawkesParameters, time: float, rng: np.random.Generator) -
     order, tables = np.argsort(model.labels, kind="stable"), model.tables
     labels, size = model.labels[order].astype(np.intp), model.n_communities
     sums = np.zeros((len(tables), size, len(order) + 1))
-    cumulative, found, expected = sums.ravel(), [], 0.0
+    cumulative, found = sums.ravel(), []
+    total = sum(table.by_group().sum() for table in tables)
+    refuse_events(time * total / (1 if model.directed else 2))
     for part, table in enumerate(tables):
         sums[part, :, 1:] = table.receiving[order].cumsum(axis=0).T
         row, sent = (part * size + labels) * sums.shape[2], table.sending[order]
         for community, first, stop in _spans(np.bincount(labels), model.directed):
             first, stop = row + first, row + stop
             rate = sent[:, community] * (cumulative[stop] - cumulative[first])
-            refuse_events(expected := expected + time * rate.sum())
             counts = rng.poisson(time * rate)
             kept = np.flatnonzero(counts)
             found.append([x[kept] for x in (order, first, stop, counts)])

@@ -149,11 +149,16 @@ def describe_model(
     >>> print(describe_model(model, np.array([[7]]), effects, Clock()))
     7 events among 2 nodes, in 1 community.
     25% of the events are replies, typically within 0.17 time units.
+    >>> model = HawkesParameters.undirected([0, 0, 1, 1], np.ones((4, 2)), 1.0, 4.0)
+    >>> describe_model(model, np.diag([3, 4]), effects, Clock()).split(";")[0]
+    '7 events among 4 nodes, in 2 communities of 2 nodes'
     """
     total, size = block_events.sum(), model.n_communities
     sizes, groups = np.bincount(model.labels, minlength=size), "1 community"
     if size > 1:
-        groups = f"{size} communities of {sizes.min():,} to {sizes.max():,} nodes"
+        least = f"{sizes.min():,} to " if sizes.min() < sizes.max() else ""
+        nodes = "nodes" if sizes.max() > 1 else "node"
+        groups = f"{size} communities of {least}{sizes.max():,} {nodes}"
     if size > 1 and model.is_target is None:  # two modes never share a community
         at_home = np.trace(block_events) / total
         groups += f"; {at_home:.0%} of the events stay within one"

@@ -6,6 +6,7 @@ __all__ = ['event_probabilities', 'probability_matrix', 'top_pairs']
 # %% ../../../nbs/hawkes/results/prediction.ipynb #baa343b1
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from math import isqrt
 from numbers import Integral
 
@@ -146,30 +147,35 @@ def probability_matrix(
         matrix[keys] = chances
     return matrix.reshape(size, size)
 
-# %% ../../../nbs/hawkes/results/prediction.ipynb #11f1cac3
-def _strips(
-    model: HawkesParameters, nodes: Ints, b: int
-) -> tuple[list[Ints], Floats, Floats]:
-    """Cut a community into strips, with their largest popularities towards b."""
-    side = max(isqrt(model.n_nodes), 64)
-    sent, received = model.sending[nodes, b], model.receiving[nodes, b]
-    order, starts = np.argsort(-sent, kind="stable"), np.arange(0, len(nodes), side)
-    largest = (np.maximum.reduceat(x[order], starts) for x in (sent, received))
-    return np.split(nodes[order], starts[1:]), next(largest), next(largest)
+# %% ../../../nbs/hawkes/results/prediction.ipynb #ba43d61e
+def _strips(model: HawkesParameters, a: int) -> tuple[list[Ints], Floats, Floats]:
+    """Cut community a into strips, with their largest popularities.
+
+    Each has a column for each community, towards which the nodes are sorted.
+    """
+    nodes, side = np.flatnonzero(model.labels == a), max(isqrt(model.n_nodes), 64)
+    ranked = nodes[np.argsort(-model.sending[nodes], axis=0, kind="stable")]
+    starts = np.arange(0, len(nodes), side)
+    sent, received = (
+        np.maximum.reduceat(np.take_along_axis(x, ranked, axis=0), starts)
+        for x in (model.sending, model.receiving)
+    )
+    return np.split(ranked, starts[1:]), sent, received
 
 
-def _tiles(hazards: _ExactChances) -> list[tuple[float, Ints, Ints]]:
-    """Return the bound, senders and receivers of each tile, the highest bound first."""
-    model, tiles = hazards.model, []
-    combine = np.add.outer if model.additive else np.multiply.outer
-    members = {a: np.flatnonzero(model.labels == a) for a in np.unique(model.labels)}
-    strips = {(a, b): _strips(model, members[a], b) for a in members for b in members}
-    for (a, b), (rows, row_sent, row_received) in strips.items():
-        columns, column_sent, column_received = strips[b, a]
-        bounds = hazards.unprompted * combine(row_sent, column_received)
-        bounds += hazards.prompted[a, b] * combine(row_received, column_sent)
-        tiles += [(x, rows[i], columns[j]) for (i, j), x in np.ndenumerate(bounds)]
-    return sorted(tiles, key=lambda tile: -tile[0])
+def _tiles(hazards: _ExactChances) -> Iterator[tuple[float, Ints, Ints]]:
+    """Yield the bound, senders and receivers of each tile, the highest bound first."""
+    model, present = hazards.model, np.unique(hazards.model.labels)
+    cut, *largest = zip(*(_strips(model, a) for a in present), strict=True)
+    strips, home = list(chain(*cut)), present.repeat([len(x) for x in cut])
+    sent, received = (np.vstack(x)[:, home] for x in largest)
+    combine = np.add if model.additive else np.multiply
+    a, b = np.meshgrid(home, home, indexing="ij")
+    bounds = hazards.unprompted * combine(sent, received.T)
+    bounds += hazards.prompted[a, b] * combine(received, sent.T)
+    for tile in np.lexsort((b.ravel(), a.ravel(), -bounds.ravel())):
+        i, j = divmod(tile, len(strips))
+        yield bounds[i, j], strips[i][:, home[j]], strips[j][:, home[i]]
 
 # %% ../../../nbs/hawkes/results/prediction.ipynb #bee8675b
 def _keep_best(found: list[tuple[Ints, Floats]], top: int) -> tuple[Ints, Floats]:
