@@ -6,7 +6,8 @@ could not draw. Both samplers get the same kind of start and the same priors, an
 1,000 warm-up iterations and 1,000 draws a chain: four chains for dynnet, one for
 NumPyro. The posterior of s50 holds several maps. A lone chain that stays in one of them
 counts its draws as effective, while four chains are charged for every map that they
-disagree on. So there NumPyro also runs four chains from dispersed starts, as ours do.
+disagree on. So there NumPyro also runs four chains from dispersed starts, as ours do;
+the target is against the lone chain.
 Warm-up is charged, and compilation and the choice of terms are not.
 """
 
@@ -139,7 +140,5 @@ def run(data: Path | None, quick: bool) -> dict[str, pd.DataFrame]:
         tables["latent_speed_terms"] = table = rates(real, chosen, length, peer)
         name = "The terms chosen for s50: times NumPyro, worst quantity"
         targets.loc[len(targets)] = name, table["ratio"].min(), 10, "at least"
-        worst = table["ratio, four chains"].min()
-        targets.loc[len(targets)] = f"{name}, four chains each", worst, 10, "at least"
-        targets["shaped the design"] = pd.Series(True, targets.index[len(rows) :])
+        targets["shaped the design"] = pd.Series({len(rows): True})
     return tables | {"latent_speed_targets": targets.dropna(subset="value")}
