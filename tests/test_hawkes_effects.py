@@ -413,6 +413,7 @@ def test_a_shifted_cycle_is_integrated_and_inverted(seed):
     areas = cycle.integral(grid)
     assert abs(areas - areas[0] - cycle.at(grid).cumsum() / 1e4).max() < 0.005
     assert abs(cycle.inverse(areas) - grid).max() < 1e-9
+    assert abs(cycle.seen_from(3).at(grid - 3) - cycle.at(grid)).mean() < 1e-3
     spent = np.bincount(cycle.bin_of(grid)) / 1e4
     assert cycle.time_in_bins(window) == pytest.approx(spent, abs=0.005)
 

@@ -5,7 +5,7 @@ __all__ = ['Schedule', 'Cycle', 'Trend', 'total_exposure', 'lost_share']
 
 # %% ../../../nbs/hawkes/model/exposure.ipynb #3569ca5b
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -79,6 +79,11 @@ class Cycle:
         areas = integrals + self._skipped(self._area, since[row])
         return np.asarray(self.phase + _along(areas, *self._knots()[::-1]) - ahead[row])
 
+    def seen_from(self, origin: float) -> "Cycle":
+        """Return the same cycle, for times that are counted from `origin`."""
+        shifts = None if self.shifts is None else self.shifts - [origin, 0]
+        return replace(self, phase=(self.phase - origin) % self.period, shifts=shifts)
+
     def _on_wall(self, times: Any) -> Floats:
         """Return the wall clock's reading, counted from the phase."""
         wall: Floats = np.asarray(times, float) - self.phase
@@ -150,6 +155,10 @@ class Trend:
         last = (epoch - 1).clip(0)
         within = self.profile[epoch] * (times - self.edges[last])
         return np.asarray(knots[last] + within)
+
+    def seen_from(self, origin: float) -> "Trend":
+        """Return the same trend, for times that are counted from `origin`."""
+        return replace(self, edges=self.edges - origin)
 
 # %% ../../../nbs/hawkes/model/exposure.ipynb #a84cad3a
 Schedule = Cycle | Trend
