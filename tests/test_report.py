@@ -261,6 +261,16 @@ def test_a_forecast_of_noise_is_said_to_say_little(tmp_path, no_figures):
     assert "Pairs expected" not in text
 
 
+@pytest.mark.parametrize("apart", [0, 4])
+def test_a_dense_map_is_said_to_explain_what_it_does(apart, tmp_path, no_figures):
+    side = np.arange(16) % 2
+    odds = np.exp(apart * (0.75 - (side[:, None] != side)))
+    ties = np.random.default_rng(0).random((4, 16, 16)) < odds / (1 + odds)
+    panel = dn.Snapshots(ties, directed=True)
+    text = read_report(dn.LatentSpaceVAR(**QUICK).fit(panel), panel, tmp_path).text
+    assert ("This map explains little" in text) == (apart == 0)
+
+
 def chatter(size=60, nodes=6, **options):
     rng = np.random.default_rng(0)
     source = rng.integers(nodes, size=size)

@@ -1,5 +1,7 @@
 """Two modes, node covariates and later events are kept through every operation."""
 
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -108,3 +110,14 @@ def test_the_roles_in_a_sociopatterns_file_become_a_covariate(tmp_path):
     path.write_text("20\t1\t2\ta\tb\n40\t2\t3\tc\td\n")
     with pytest.warns(DataWarning, match="'2' has several roles"):
         assert dn.read_events(path, format="sociopatterns").node_covariates is None
+
+
+def test_a_table_of_waves_with_two_modes_is_pointed_to_events():
+    ties = np.argwhere(np.random.default_rng(0).random((3, 12, 8)) < 0.5)
+    table = pd.DataFrame(ties + np.array([1, 0, 100]), columns=["time", "from", "to"])
+    with pytest.warns(DataWarning, match="read as one mode.*read_events"):
+        dn.Snapshots.from_frame(table)
+    panel = dn.read_events(io.StringIO(table.to_csv(index=False)), end=4).to_snapshots(
+        1
+    )
+    assert panel.n_dyads.tolist() == [12 * 8] * 3 and len(panel.ties) == len(ties)

@@ -23,6 +23,7 @@ from ..core.limits import MAX_NODES, MAX_WAVES, refuse_above, refuse_dense
 from ..core.options import advice, option
 from .columns import Roles, Table, stack, warn_of_odd_ids
 from .ids import declare_nodes, encode_ids, warn_set_aside
+from .risk_set import sides_in_rows
 from dynnet.data.rows import (
     drop_placeholders,
     refuse_head_and_tail,
@@ -372,6 +373,20 @@ def _either_way(rows: Ints, values: Floats, is_stated: bool) -> Floats:
         return values
     return np.where(yields | np.isnan(values) & (other == 0), other, values)
 
+# %% ../../nbs/data/waves.ipynb #3de23e17
+def _warn_of_two_modes(rows: Ints, n_nodes: int) -> None:
+    if sides_in_rows(rows[:, 1], rows[:, 2], n_nodes) is not None:
+        remedy = advice(
+            "use read_events(..., end=...).to_snapshots(step)", "pass --every and --end"
+        )
+        warnings.warn(
+            "No node is both a source and a target, but a table of waves is read as "
+            "one mode, in which any two nodes can be tied. If sources and targets "
+            f"differ in kind, {remedy}, with the end one step after the last wave.",
+            DataWarning,
+            stacklevel=4,
+        )
+
 # %% ../../nbs/data/waves.ipynb #450651c7
 def table_records(edges: Table, given: Options) -> dict[str, Any]:
     """Return a table of ties as the arguments of `Snapshots.from_codes`."""
@@ -401,6 +416,7 @@ def table_records(edges: Table, given: Options) -> dict[str, Any]:
     present = who_is_present(nodes, times, given["present"])
     present[tuple(codes.get("absent", np.zeros((0, 2), int)).T)] = False
     missing = codes.get("missing", np.zeros((0, 3), int))
+    _warn_of_two_modes(np.vstack([codes["edges"], missing]), len(nodes))
     for table in tables.values():
         warn_set_aside(table.set_aside)
     passed = "step", "observed", "directed", "node_covariates", "dyad_covariates"

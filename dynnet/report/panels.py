@@ -83,17 +83,16 @@ def _movers(model: LatentSpaceVAR) -> Facts:
     shifts = [(node, times, *_shift(panel, node, times)) for node, *times in rows]
     return {"movers": moved, "shifts": shifts}
 
-# %% ../../nbs/report/panels.ipynb #e0623212
-def _explains_little(tied: Snapshots, has_ties: bool, places: Floats) -> bool:
-    ties = tied.ties
-    if not has_ties:
-        ties = ties[tied.values >= np.quantile(tied.values, 0.9)]
-    wave, node, partner = ties.T
-    anyone = np.random.default_rng(0).integers(places.shape[1], size=len(node))
-    offsets = places[wave, [partner, anyone]] - places[wave, node]
+# %% ../../nbs/report/panels.ipynb #95982a8e
+def _explains_little(tied: Snapshots, has_ties: bool, maps: Floats) -> bool:
+    least = 1 if has_ties else np.quantile(tied.values, 0.9)
+    wave, node, partner = tied.ties[tied.values >= least].T
+    rng = np.random.default_rng(0)
+    draw, anyone = rng.integers([len(maps), tied.n_nodes], size=(len(node), 2)).T
+    offsets = maps[draw, wave, [partner, anyone], :2] - maps[draw, wave, node, :2]
     near, far = np.linalg.norm(offsets, axis=2)
-    fair = (anyone != node) & (anyone != partner) & ~np.isnan(near + far)
-    return bool(np.sum((near < far)[fair]) < _TELLING * fair.sum())
+    fair = tied.lookup(wave, node, anyone) < least  # which no unobserved dyad is
+    return bool(np.sum((near < far)[fair]) <= _TELLING * fair.sum())
 
 # %% ../../nbs/report/panels.ipynb #d8e47bc7
 def _on_grid(points: Floats) -> list[list[int] | None]:
@@ -187,6 +186,6 @@ def panel_facts(model: LatentSpaceVAR, backtest: bool) -> Facts:
         "length": partial(_length, panel),
         "average": panel.values.sum() / panel.n_dyads.sum(),
         "steadiness": _steadiness(tied, has_ties),
-        "explains_little": _explains_little(tied, has_ties, places),
+        "explains_little": _explains_little(tied, has_ties, model.draws_.positions),
         "trust": _trust(model, has_ties, backtest, facts["missed"]),
     }
