@@ -7,7 +7,7 @@ from sklearn.base import clone
 from sklearn.metrics import adjusted_rand_score
 
 import dynnet as dn
-from dynnet.checks.hawkes.planted import in_shifts, planted_network, school
+from dynnet.checks.hawkes.planted import help_desk, in_shifts, planted_network, school
 from dynnet.hawkes.fit.blocks import Blocks
 from dynnet.hawkes.fit.communities import Request, find_communities
 from dynnet.hawkes.fit.pair_graph import PairGraph
@@ -132,6 +132,51 @@ def test_blocks_are_joined_even_where_moving_their_nodes_would_wreck_them():
     found = found_in(events)
     assert found.hierarchy[:, -1].max() + 1 > found.size == 4
     assert adjusted_rand_score(shifts // 2, found.labels) > 0.95
+
+
+DESKS = {
+    "thousands of customers": (4000, 3, {}),
+    "no direction": (1200, 3, {"directed": False}),
+    "few handovers": (1200, 3, {"handover": 0.05}),
+    "connected queues": (600, 3, {"stray": 0.1}),
+    "six queues": (1200, 6, {}),
+}
+
+
+@pytest.mark.parametrize("name", DESKS)
+def test_the_queues_of_a_help_desk_are_found(name):
+    n_customers, n_queues, options = DESKS[name]
+    events, queues = help_desk(n_customers, n_queues, **options)
+    roles = 2 * queues + (np.arange(len(queues)) < 4 * n_queues)
+    least = 0.9 if "stray" in options else 1
+    found, given = found_in(events), found_in(events, sizes=[n_queues])
+    assert found.size == 2 * n_queues
+    assert adjusted_rand_score(roles, found.labels) >= least
+    assert adjusted_rand_score(queues, given.labels) >= least
+
+
+def test_the_queues_of_a_two_mode_help_desk_are_found():
+    events, queues = help_desk(1200, 3)
+    agents, customers = np.sort([events.source, events.target], axis=0)
+    found = found_in(dn.Events(customers, agents, events.time, two_mode=True))
+    assert adjusted_rand_score(queues[12:], found.labels[:1200]) == 1
+
+
+@pytest.mark.parametrize(("n_queues", "stray"), [(1, 0), (3, 1)])
+def test_one_pool_of_agents_has_no_queues(n_queues, stray):
+    events, _ = help_desk(600, n_queues, stray=stray)
+    assert np.bincount(found_in(events).labels).tolist() == [600, 4 * n_queues]
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("n_pairs", [300, 600])
+def test_the_small_components_of_sparse_noise_are_no_communities(n_pairs, directed):
+    rng = np.random.default_rng(0)
+    ends = rng.integers(1000, size=(2, n_pairs))
+    ends = ends[:, ends[0] != ends[1]]
+    source, target = ends.repeat(rng.geometric(0.5, ends.shape[1]), axis=1)
+    events = dn.Events(source, target, rng.random(len(source)), directed)
+    assert found_in(events).size == 1
 
 
 def test_a_quick_search_does_not_take_strong_groups_for_bursts():

@@ -16,9 +16,10 @@ from scipy.special import polygamma, xlogy
 from ...core.compile import Floats, Ints, inlined, kernel
 from ...core.parallel import even_slices, map_chunks
 from ...core.vector_math import log64
-from .baselines import BaselineStrengths, Tally
+from .baselines import FIXED, BaselineStrengths, Tally
 from .evidence import graph_evidence
 from .pair_graph import PairGraph
+from .shrinkage import share_evidence
 from ..model.pairs import node_counts
 from ..model.parameters import community_totals
 
@@ -155,6 +156,7 @@ def _dispersion(whole: "Blocks") -> float:
     for role, (i, j) in enumerate(ends):
         matrix = sparse.coo_array((weights[:, role], (i, j)), (len(sent), len(sent)))
         observed -= 2 * sent @ (matrix @ received)
+    observed = min(observed, np.vdot(weights, weights))
     some = _sample(whole.graph)
     rates = np.sum([sent[i[some]] * received[j[some]] for i, j in ends], axis=0)
     burst, scale = _fit_burst(whole, rates)
@@ -180,6 +182,15 @@ def _em_step(blocks: "Blocks") -> tuple[Floats, float, bool]:
     rest, change, total = np.sum(sums, axis=0)
     rest = rest / dispersion + total * math.log(dispersion)
     return occasions, rest, change < 0.02 * total
+
+# %% ../../../nbs/hawkes/fit/blocks.ipynb #09ff1b76
+def _priors(tally: Tally, baseline: str) -> BaselineStrengths:
+    priors = BaselineStrengths.of_blocks(tally, baseline)
+    if priors.shares >= 1:
+        return priors
+    shares = tally.shares(1e-9)[tally.labels]
+    own, equal = share_evidence(tally.counts, shares, np.array([priors.shares, FIXED]))
+    return priors if own > equal + 1 else replace(priors, shares=FIXED)
 
 # %% ../../../nbs/hawkes/fit/blocks.ipynb #71eee982
 @dataclass(frozen=True, eq=False)
@@ -275,7 +286,7 @@ class Blocks:
     @cached_property
     def priors(self) -> BaselineStrengths:
         """The strengths of the priors."""
-        return BaselineStrengths.of_blocks(self.tally, self.graph.baseline)
+        return _priors(self.tally, self.graph.baseline)
 
     @property
     def guess(self) -> BaselineStrengths:

@@ -2,7 +2,7 @@
 
 # %% auto #0
 __all__ = ['KEPT_EVIDENCE', 'affinities', 'merger_gains', 'join', 'at_home', 'without_loners', 'keeps_evidence', 'cohesive',
-           'partly_joined']
+           'partly_joined', 'with_partners']
 
 # %% ../../../nbs/hawkes/fit/cohesion.ipynb #618ea78b
 from bisect import bisect_left
@@ -98,7 +98,9 @@ def join(table: Floats, members: Ints | Floats, size: int | None = None) -> Ints
     n_ties, into, total = table.sum() / 2, np.arange(len(table)), 0.0
     table, levels = table / table.sum(), [(total, into)]
     while len(table) > (size or 2):
-        gains = n_ties * merger_gains(table) + merger_savings(members)
+        degree = table.sum(axis=1)
+        are_close = (table > np.outer(degree, degree))[mergers(len(table))]
+        gains = n_ties * merger_gains(table) + are_close * merger_savings(members)
         many = len(table) > _MANY_BLOCKS
         if many and not size and gains.max() < 0:
             break
@@ -258,3 +260,26 @@ def partly_joined(fine: Blocks, whole: Blocks) -> Blocks:
     if size == fine.size:
         return fine
     return fine.relabelled(_joined(fine, fine.labels, size)).reweighed()
+
+# %% ../../../nbs/hawkes/fit/cohesion.ipynb #fa3ab44d
+def with_partners(fine: Blocks, membership: Floats) -> Floats:
+    """Return this membership, or one that joins roles to their partners.
+
+    Examples
+    --------
+    >>> from dynnet.checks.hawkes.blocks import example_blocks
+    >>> truth = example_blocks()
+    >>> membership = np.eye(2)[truth.labels]
+    >>> with_partners(truth, membership) is membership
+    True
+    """
+    size, blocks = membership.shape[1], fine.labels
+    if fine.sides.any() or size > _joined(fine, blocks, None).max():
+        return membership
+    by_role = by_group(blocks, _ties(fine, blocks)).reshape(fine.size, -1, fine.size)
+    ties = by_role.sum(axis=1)
+    into = join((ties + affinities(fine, blocks).clip(0)) / 2, fine.tally.sizes, size)
+    ties = by_group(into, by_group(into, ties).T)
+    keep_to_themselves = (2 * ties.diagonal() > ties.sum(axis=1)).all()
+    differs = (into[blocks] != _joined(fine, blocks, size)).any()
+    return at_home(fine, into[blocks]) if differs and keep_to_themselves else membership

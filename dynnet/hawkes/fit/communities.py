@@ -20,6 +20,7 @@ from dynnet.hawkes.fit.cohesion import (
     cohesive,
     keeps_evidence,
     partly_joined,
+    with_partners,
     without_loners,
 )
 from dynnet.hawkes.fit.consensus import (
@@ -166,6 +167,8 @@ def _apply_rule(request: Request, attempt: _Attempt) -> _Outcome:
         found, rival = None, rival if size else partly_joined(finest, whole)
     if found is None:
         found = label_probabilities(rival, whole, search.rng)
+    if size and request.criterion == "auto":
+        found = with_partners(finest, found)
     return _Outcome(found, finest, search.evidence)
 
 # %% ../../../nbs/hawkes/fit/communities.ipynb #e93a27e0

@@ -3,11 +3,13 @@
 # %% auto #0
 __all__ = ['MAX_COMMUNITIES', 'split', 'mergers', 'merger_savings', 'merger_costs', 'disjoint_mergers', 'close_groups', 'Search']
 
-# %% ../../../nbs/hawkes/fit/search.ipynb #2f924c0d
+# %% ../../../nbs/hawkes/fit/search.ipynb #85cc65a9
+from dataclasses import replace
+
 import numpy as np
 from scipy.special import gammaln
 
-from ...core.compile import Floats, Ints, kernel
+from ...core.compile import Bools, Floats, Ints, kernel
 from ...core.vector_math import log64
 from .blocks import Blocks
 from .labels import move_nodes
@@ -166,6 +168,16 @@ def close_groups(graph: PairGraph, rng: np.random.Generator) -> Ints:
     groups = _join_partners(order, pairs.neighbours, graph.counts, degrees)
     return np.unique(2 * groups + graph.sides, return_inverse=True)[1]
 
+# %% ../../../nbs/hawkes/fit/search.ipynb #c8b35fe7
+def _subgraph(graph: PairGraph, kept: Bools) -> tuple[PairGraph, Ints]:
+    """Return the graph of these pairs alone, and the nodes that are in it."""
+    pairs = graph.pairs.select(kept.repeat(graph.pairs.counts))
+    nodes, ends = np.unique([pairs.first, pairs.second], return_inverse=True)
+    first, second = ends.astype(np.int32).reshape(2, -1)
+    pairs = replace(pairs, first=first, second=second, n_nodes=len(nodes))
+    rows = graph.counts[kept], graph.directions[kept], graph.sides[nodes]
+    return PairGraph(pairs, *rows, graph.baseline), nodes
+
 # %% ../../../nbs/hawkes/fit/search.ipynb #290295fd
 class Search:
     """One search for the labellings with the most evidence.
@@ -198,6 +210,7 @@ class Search:
         """Return the best labelling of any size."""
         _climb(self)
         _start_from_below(self)
+        _start_from_core(self)
         failures = 0
         while self.thorough and failures < 1 + (self.leader.size < 4 * _FEW):
             before = self.leader.evidence
@@ -296,3 +309,23 @@ def _start_from_below(search: Search) -> None:
         blocks = _improve(search, search.whole.relabelled(labels).reweighed())
         if blocks is search.leader:
             _descend(search, blocks, blocks.size)
+
+# %% ../../../nbs/hawkes/fit/search.ipynb #5d0d0c64
+def _start_from_core(search: Search) -> None:
+    graph = search.whole.graph
+    starts, partners, _ = graph.pairs.neighbours
+    is_leaf = np.diff(starts) == 1
+    if is_leaf.mean() <= 0.5:
+        return
+    kept = ~is_leaf[graph.pairs.first] & ~is_leaf[graph.pairs.second]
+    if not kept.any():
+        return
+    core, nodes = _subgraph(graph, kept)
+    inner = Search(Blocks.whole(core), search.rng.spawn(1)[0]).best()
+    met_most = inner.size + graph.sides
+    met_most[nodes] = inner.tally.counts.sum(axis=1).argmax(axis=1)
+    labels = met_most[partners[starts[:-1]]]
+    labels[nodes] = inner.labels
+    blocks = _improve(search, search.whole.relabelled(labels).reweighed())
+    if blocks is search.leader:
+        _descend(search, blocks, blocks.size)
