@@ -387,6 +387,13 @@ def test_two_threads_write_the_same_report_and_leave_matplotlib_alone(tmp_path):
     assert paths[0].read_bytes() == paths[1].read_bytes()
 
 
+def test_a_panel_that_the_model_has_not_seen_is_refused(tmp_path):
+    panel, _ = dn.latent.simulate_panel(8, 4, rng=0)
+    model = dn.LatentSpaceVAR(**QUICK).fit(panel.select([0, 1, 2]))
+    with pytest.raises(ValueError, match="fitted to another panel"):
+        dn.write_report(model, panel, tmp_path / "report.html")
+
+
 def test_an_unfitted_model_is_refused_and_the_old_report_kept(tmp_path):
     (path := tmp_path / "report.html").write_text("earlier")
     with pytest.raises(TypeError, match="needs a fitted"):

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ..data.events import Events
+from ..data.snapshots import Snapshots
 from ..core.archive import replacing
 from .page import Facts, render
 
@@ -24,11 +25,16 @@ def _facts(model: Any, data: Any, horizon: Any, backtest: bool) -> tuple[str, Fa
         from dynnet.report.events import events_facts
 
         return "events.html", events_facts(model, data, horizon, backtest)
-    if hasattr(model, "panel_") and not isinstance(data, Events):
+    if hasattr(model, "panel_") and isinstance(data, Snapshots):
         from dynnet.report.panels import panel_facts
 
         if horizon is not None:
             raise ValueError("A panel is forecast one wave ahead; it takes no horizon.")
+        if not data.to_frame().equals(model.panel_.to_frame()):
+            raise ValueError(
+                "The model was fitted to another panel. Fit it to this one, or pass "
+                "model.panel_ for a report on the one that it knows."
+            )
         return "panels.html", panel_facts(model, backtest)
     raise TypeError(
         "A report needs a fitted CommunityHawkes with its Events, or a fitted "
