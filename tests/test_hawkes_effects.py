@@ -22,6 +22,7 @@ from dynnet.hawkes.model.history import History, Queries
 from dynnet.hawkes.model.intensity import partner_probabilities
 from dynnet.hawkes.model.terms import Burst, Habit, Term, at_events, terms_of
 from dynnet.hawkes.results import shares
+from dynnet.hawkes.results.outlook import _swing
 from dynnet.hawkes.results.prediction import top_pairs
 
 
@@ -304,6 +305,23 @@ def test_the_opening_days_of_a_short_log_do_not_widen_its_band():
     assert 1400 / 2 < lower < 1400 < upper < 1400 * 2
 
 
+@pytest.mark.parametrize(
+    ("counts", "expected"),
+    [
+        # Most changes are doublings, and the median of |normal| is 0.6745.
+        ([100, 200, 400, 800, 50_000, 800, 400, 800], np.log(2) / 0.6745),
+        ([1000, 3000] * 4, np.log(3)),
+    ],
+    ids=["one flood", "a fortnightly newsletter"],
+)
+def test_a_band_is_as_wide_as_the_usual_change(counts, expected):
+    rng = np.random.default_rng(0)
+    times = np.arange(8).repeat(counts) + rng.random(sum(counts))
+    pairs = group_by_pair(poisson_events(rng, 9, times, end=8))
+    spread = np.sqrt(_swing(History(pairs, sociable_model(True, 9)), 1.0))
+    assert spread == pytest.approx(expected, rel=0.02)
+
+
 def test_the_unit_of_time_and_the_threads_change_no_effect():
     events = lively()
     moved = dn.Events(events.source, events.target, 5e4 + 7.3 * events.time, True)
@@ -535,6 +553,16 @@ def test_nodes_that_come_and_go_trigger_nothing(before, after, directed):
     stays = rng.random(3000) < np.where(rows[2] < 28, before, after)
     model = fit(eight_weeks(rows[:, stays | (rows[:2].min(axis=0) >= 10)], directed))
     assert known_truths.triggered(model) == 0
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("joining", [False, True])
+def test_growth_and_decline_are_called_presence(joining, directed):
+    rows = uneven_rows(np.random.default_rng(0), 12_000, np.ones((100, 100)), 0)
+    age = rows[2] if joining else 58 - rows[2]
+    model = fit(eight_weeks(rows[:, age > 0.56 * rows[:2].max(axis=0)], directed))
+    shares = model.effects_["share"]
+    assert shares[["baseline", "presence"]].sum() + shares.get("level", 0) > 0.95
 
 
 @pytest.mark.parametrize("delay", [0.02, 1.0])

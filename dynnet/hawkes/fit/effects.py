@@ -266,8 +266,8 @@ def fit_effects(fit: Fit, found: Choosing, wanted: Wanted) -> Fit:
         terms, course = _as_of_late(design, allowed, weights)
         model = replace(model, course=course)
     if "level" in wanted.offered and not wanted.own_kernels:
-        present = presence(history, poisson)
-        terms = without_false_causes(terms, present, design, wanted.forced)
-        model = present.raised(model)
+        presents = presence(history, poisson)
+        terms = without_false_causes(terms, presents, design, wanted.forced)
+        model = presents[0].raised(model)
     model = _assembled(model.on_sides(model.is_target), terms)
     return replace(fit, model=model, converged=weights.converged)

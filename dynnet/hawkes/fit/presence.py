@@ -11,12 +11,20 @@ import numpy as np
 
 from ...core.compile import Floats, Ints
 from .candidates import ladder
-from .weights import Design, drop_mechanisms, maximise
+from dynnet.hawkes.fit.weights import (
+    Design,
+    Weights,
+    drop_mechanisms,
+    loss_without,
+    maximise,
+)
 from ..model.history import History, Queries
 from ..model.parameters import HawkesParameters, Table
 from dynnet.hawkes.model.terms import (
+    BASELINE,
     Active,
     Constant,
+    Copy,
     FixedChoice,
     Habit,
     Opening,
@@ -95,37 +103,49 @@ class Present(FixedChoice):
         return whom, who
 
 
-def presence(history: History, poisson: HawkesParameters) -> Present:
-    """Find the steps in each node's activity."""
+def presence(history: History, poisson: HawkesParameters) -> list[Present]:
+    """Find the steps in what each node sends and receives: apart, then together."""
     time, size = history.events.time, poisson.n_nodes
     edges = time[len(time) * np.arange(1, _STRETCHES) // _STRETCHES]
-    price, levels = np.log(len(time) + 1), np.ones((2, size, _STRETCHES))
-    for level, name in zip(levels, ("sent", "received"), strict=True):
-        owner, _, _, time = history.ledger(name)
-        stretches = np.split(owner, time.searchsorted(edges))
-        counts = np.column_stack([np.bincount(x, minlength=size) for x in stretches])
-        busy = counts.sum(axis=1) > price
-        level[busy] = step_levels(counts[busy], price)
-    return Present(poisson, edges, levels)
+    price = np.log(len(time) + 1)
 
-# %% ../../../nbs/hawkes/fit/presence.ipynb #22790071
-def _weighed_beside(
-    terms: list[Term], present: Present, history: History, n_jobs: int | None
-) -> list[dict[Rate, float]]:
-    """Return the weight of each rate, without the rival and with it."""
-    decays = ladder(history).tolist()
-    rates: list[Rate] = [Constant(who=present), Opening(decays[0], present)]
-    rates += [Traffic(x, present) for x in decays[1:3]]
+    def counted(ledger: str) -> Ints:
+        owner, _, _, time = history.ledger(ledger)
+        stretches = np.split(owner, time.searchsorted(edges))
+        return np.column_stack([np.bincount(x, minlength=size) for x in stretches])
+
+    def steps(counts: Ints) -> Floats:
+        levels, busy = np.ones(counts.shape), counts.sum(axis=1) > price
+        levels[busy] = step_levels(counts[busy], price)
+        return levels
+
+    sent, received = counted("sent"), counted("received")
+    found = [[steps(sent), steps(received)]]
+    if poisson.directed and poisson.is_target is None:  # else it would be the same
+        found.append([steps(sent + received)] * 2)
+    return [Present(poisson, edges, np.array(levels)) for levels in found]
+
+# %% ../../../nbs/hawkes/fit/presence.ipynb #373bfdca
+def _with_rivals(terms: list[Term], presents: list[Present], fit: Design) -> Design:
+    decays, rivals = ladder(fit.history).tolist(), []
     choosing = [x for x in terms if x.choice != Same()]
-    choices = [present, *(x.choice for x in choosing)]
-    rivals = [Term(rate, choice) for rate in rates for choice in choices]
-    rivals += [Term(x.rate, present) for x in choosing]
-    design = Design(history, [*dict.fromkeys(rivals), *terms], n_jobs)
-    start = design.among(terms) * design.integral * [x.weight for x in design.terms]
-    spontaneous = {name for x in terms if not x.triggered for name in x.mechanisms}
-    alone = maximise(design, design.among(terms), start)
-    both, _ = drop_mechanisms(design, design.integral > 0, alone.counts, spontaneous)
-    return [weight_by_rate(design.weighted(x.counts)) for x in (alone, both)]
+    for present in presents:
+        rates: list[Rate] = [Constant(who=present), Opening(decays[0], present)]
+        rates += [Traffic(x, present) for x in decays[1:3]]
+        choices = [present, *(x.choice for x in choosing)]
+        rivals += [Term(rate, choice) for rate in rates for choice in choices]
+        rivals += [Term(x.rate, present) for x in choosing]
+    return Design(fit.history, [*dict.fromkeys(rivals), *terms], fit.n_jobs)
+
+
+def _beside(
+    design: Design, presents: list[Present], start: Floats, forced: Collection[str] = ()
+) -> Weights:
+    """Return the best weights, if only these rivals are let in."""
+    barred = {x for x in design.choices if isinstance(x, Present)} - {*presents}
+    allowed = [barred.isdisjoint([x.choice, x.rate.who]) for x in design.terms]
+    usable = (design.integral > 0) & allowed
+    return drop_mechanisms(design, usable, start, forced)[0]
 
 # %% ../../../nbs/hawkes/fit/presence.ipynb #50367f27
 def _has_lost(rate: Rate, before: dict[Rate, float], after: dict[Rate, float]) -> bool:
@@ -143,14 +163,44 @@ def _spontaneous(term: Term, history: History) -> Term:
     scale = term.rate.integral(history) / rate.integral(history)
     return Term(rate, choice, term.weight * scale)
 
+# %% ../../../nbs/hawkes/fit/presence.ipynb #a7af8c29
+def _lost_copies(design: Design, control: Weights, rivals: Weights) -> set[type]:
+    """Return the kinds of copy that lose half of their events to the steps."""
+    kinds = [{type(x.choice), type(x.rate.who)} for x in design.terms]
+    uses = {
+        kind: np.array([kind in x for x in kinds])
+        for kind in set().union(*kinds)
+        if issubclass(kind, Copy)
+    }
+    lost = {k for k, x in uses.items() if rivals.counts @ x < control.counts @ x / 2}
+    loss = loss_without(design, control, np.array([bool(lost & x) for x in kinds]))
+    return lost if loss > len(lost) * np.log(len(design.rows) + 1) else set()
 
+# %% ../../../nbs/hawkes/fit/presence.ipynb #6dda32de
 def without_false_causes(
-    terms: list[Term], present: Present, design: Design, forced: Collection[str]
+    terms: list[Term], presents: list[Present], fit: Design, forced: Collection[str]
 ) -> list[Term]:
-    """Return the terms; those that only say who is present become spontaneous."""
-    doubted = [x for x in terms if x.triggered and x.rate.name not in forced]
-    if not (doubted and np.ptp(present.levels, axis=2).any()):
+    """Return the terms, with those that only say who is present renamed."""
+    doubted = [x for x in terms if x.name not in forced]
+    if not (doubted and any(np.ptp(x.levels, axis=2).any() for x in presents)):
         return terms
-    weights = _weighed_beside(terms, present, design.history, design.n_jobs)
-    false = [x for x in doubted if _has_lost(x.rate, *weights)]
-    return [_spontaneous(x, design.history) if x in false else x for x in terms]
+    control = replace(presents[0], levels=np.ones_like(presents[0].levels))
+    design = _with_rivals(terms, [*presents, control], fit)
+    start = design.among(terms) * design.integral * [x.weight for x in design.terms]
+    alone = maximise(design, design.among(terms), start).counts
+    spontaneous = {name for x in terms if not x.triggered for name in x.mechanisms}
+    first = _beside(design, presents[:1], alone, spontaneous).counts
+    weights = [weight_by_rate(design.weighted(x)) for x in (alone, first)]
+    lost = _lost_copies(
+        design, _beside(design, [control], alone), _beside(design, presents, first)
+    )
+
+    def renamed(term: Term) -> Term:
+        if term.triggered and _has_lost(term.rate, *weights):
+            term = _spontaneous(term, fit.history)
+        named_for = term.rate.who if term.choice.name == BASELINE else term.choice
+        return replace(
+            term, for_presence=not term.triggered and type(named_for) in lost
+        )
+
+    return [renamed(x) if x in doubted else x for x in terms]

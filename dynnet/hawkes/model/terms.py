@@ -417,6 +417,8 @@ class Constant(Opening):
 class Term:
     """A weight, times a rate, times a choice.
 
+    `for_presence` marks a term that predicts only by telling who is present.
+
     Examples
     --------
     >>> term = Term(Traffic(1.0, Popular()), Habit("sent", 0.1), 0.2)
@@ -427,6 +429,7 @@ class Term:
     rate: Rate
     choice: Choice
     weight: float = 1.0
+    for_presence: bool = False
 
     @property
     def triggered(self) -> bool:
@@ -444,7 +447,7 @@ class Term:
     @property
     def name(self) -> str:
         """The mechanism under which the term is reported."""
-        return (*self.mechanisms, BASELINE)[0]
+        return "presence" if self.for_presence else (*self.mechanisms, BASELINE)[0]
 
 
 def pair_terms(model: HawkesParameters) -> list[Term]:

@@ -104,6 +104,7 @@ _MEANINGS = {
     "habit": "follow habit: the usual nodes, with their usual partners",
     "recent popularity": "go to whoever has lately been in demand",
     "friend of a friend": "go to a friend of a friend",
+    "presence": "fall to whoever is active at the time, as nodes come and go",
     "level": "follow the general level of traffic",
     "baseline": "come unprompted, as the communities and popularities predict",
 }

@@ -244,9 +244,12 @@ def _swing(history: History, length: float) -> float:
     stretch = min(length, history.end / n_stretches)
     edges = history.end - stretch * np.arange(n_stretches, -1, -1)
     counts = np.diff(history.events.time.searchsorted(edges))
-    squares, weights = np.diff(np.log1p(counts)) ** 2, 1 + counts[1:] + counts[:-1]
-    median = np.quantile(squares, 0.5, weights=weights, method="inverted_cdf")
-    return float(median / _CHI_SQUARE_MEDIAN * length / stretch)
+    squares = np.diff(np.log1p(counts)) ** 2
+    weights = 1 + np.minimum(counts[1:], counts[:-1])
+    trusted = weights * np.exp(-np.sqrt(squares))  # or a flood would outvote few others
+    median = np.quantile(squares, 0.5, weights=trusted, method="inverted_cdf")
+    typical = min(median / _CHI_SQUARE_MEDIAN, np.average(squares, weights=weights))
+    return float(typical * length / stretch)
 
 
 def _doubted(counts: Floats, totals: Floats, history: History, length: float) -> Floats:

@@ -145,7 +145,7 @@ def expected_events(history: History) -> dict[str, float]:
 def _credit(found: Covariance, name: str) -> tuple[Floats, float]:
     """Return a mechanism's part of each term, and the share that failed copies add."""
     own = np.array([term.name == name for term in found.terms])
-    heir = np.array([Term(x.rate, Popular()).name == name for x in found.terms])
+    heir = np.array([replace(x, choice=Popular()).name == name for x in found.terms])
     moved, counts = found.popular * (1.0 * heir - own), np.diag(found.counts)
     return own + moved, float(moved @ counts / counts.sum())
 
@@ -168,7 +168,7 @@ def effects_table(
     terms, rows = terms_of(model), dict[str, Any]()
     found = None if pairs is None else covariance(pairs, model)
     heirs = [
-        Term(x.rate, Popular(), 0)
+        replace(x, choice=Popular(), weight=0)
         for x in terms
         if found and isinstance(x.choice, Copy)
     ]
