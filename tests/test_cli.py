@@ -195,7 +195,7 @@ def test_forecast_reads_rsiena_waves(run, tmp_path):
         ("communities log.csv --gaps 3", 1, "FROM/TO"),
         ("communities log.csv --out log.csv/results", 1, "is a file"),
         ("communities log.csv --horizon 0", 1, "--horizon must be a positive"),
-        ("communities log.csv --horizon 7", 1, "has no unit"),
+        ("communities log.csv --horizon 1e12", 1, "Shorten --horizon"),
         ("communities log.csv --top 0", 1, "--top"),
         ("forecast log.csv", 1, "--every"),
         ("forecast log.csv --every 1s", 1, "Too many waves"),
@@ -211,13 +211,6 @@ def test_an_error_is_one_line(run, command, status, words):
     errors = [line for line in err.splitlines() if not line.startswith("note: ")]
     assert (found, out, len(errors)) == (status, "", 1)
     assert errors[0].startswith("error: ") and words in errors[0]
-
-
-def test_a_horizon_with_too_many_events_is_refused(run):
-    rows = pd.read_csv("log.csv", dtype=str, keep_default_na=False)
-    rows.assign(sent=np.arange(300) / 7).to_csv("n.csv", index=False)
-    status, out, err = run("communities n.csv --time sent --horizon 1e12")
-    assert (status, out) == (1, "") and "Shorten --horizon" in err
 
 
 def contents(folder):

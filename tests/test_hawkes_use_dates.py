@@ -36,9 +36,7 @@ def test_the_score_ignores_the_test_sets_zone_and_unit(rows, fitted):
     )
 
 
-@pytest.mark.parametrize(
-    "week", ["168h", pd.Timedelta(weeks=1), np.timedelta64(7, "D")]
-)
+@pytest.mark.parametrize("week", [168, pd.Timedelta(weeks=1), np.timedelta64(7, "D")])
 def test_every_way_to_write_a_week_gives_one_forecast(fitted, week):
     model, events, *_ = fitted
     expected = model.predict_proba(events, CUT, "7D")
@@ -68,8 +66,9 @@ def test_the_hazard_of_a_day_is_the_integral_of_the_intensity(fitted):
 
 def test_forecasts_expect_about_as_many_active_pairs_as_there_were(fitted):
     model, _, train, test = fitted
-    horizon = pd.Timedelta(hours=test.end - test.start)
-    expected = model.predict_proba(train, CUT, horizon).to_numpy().sum() / 2
+    expected = (
+        model.predict_proba(train, CUT, test.end - test.start).to_numpy().sum() / 2
+    )
     assert abs(len(dn.hawkes.group_by_pair(test).first) - expected) < 4 * np.sqrt(
         expected
     )
@@ -116,9 +115,6 @@ def test_the_communities_are_the_true_groups_and_the_fit_passes(fitted):
         (lambda m, e: m.predict_proba(e, CUT), "horizon"),
         (lambda m, e: m.predict_proba(e, CUT, "-1D"), "negative"),
         (lambda m, e: m.predict_proba(e, CUT, "1M"), "not a length of time"),
-        (lambda m, e: m.predict_proba(e, horizon=7), 'no unit.*"7D"'),
-        (lambda m, e: m.predict_counts(e, "7"), 'no unit.*"7D"'),
-        (lambda m, e: dn.backtest(m, e, 7.0), 'no unit.*"7D"'),
         (lambda m, e: m.predict_proba(e, [CUT, CUT], "1D"), "one finite time"),
         (lambda m, e: m.predict_proba(e, CUT, "1D", pairs=("p1", "p2")), "rows"),
         (lambda m, e: m.simulate(1e12), "Too many events"),

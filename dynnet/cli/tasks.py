@@ -145,8 +145,7 @@ def find_communities(file: Path, given: Given) -> None:
     kind += " between two kinds of node," if events.two_mode else ""
     _show_fit(f"{kind} {describe_period(events)}", model, _community_summary(model))
     with stage("forecasting", given.get("quiet")):
-        horizon = events.clock.to_length(span)
-        table = model.predict_proba(events, horizon=horizon, top=top)
+        table = model.predict_proba(events, horizon=span, top=top)
     length = events.clock.describe(span).removeprefix("1 ")
     _show_forecast(table, events, f"in the next {length}", given)
     if results:

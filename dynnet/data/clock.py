@@ -19,7 +19,6 @@ from .times import parse_times
 from ..core.archive import zone_name
 from ..core.options import option
 
-_NUMBER = r"[-+]?[\d.]+(e[-+]?\d+)?"
 _SECONDS = {
     "year": 365.25 * 86_400,
     "day": 86_400,
@@ -135,7 +134,7 @@ class Clock:
 
     def to_duration(self, length: Any) -> float:
         """Return a length of time, such as "7D" or a number, in the clock's unit."""
-        if isinstance(length, str) and re.fullmatch(_NUMBER, length):
+        if isinstance(length, str) and re.fullmatch(r"[-+]?[\d.]+(e[-+]?\d+)?", length):
             length = float(length)
         if isinstance(length, Real) and not isinstance(length, np.timedelta64):
             value = float(length)
@@ -146,20 +145,6 @@ class Clock:
                 f"A length of time must be finite and not negative: {length}."
             )
         return value
-
-    def to_horizon(self, length: Any) -> float:
-        """Return a forecast's length, which beside dates must name its unit."""
-        span = self.to_duration(length)
-        if self.dated and span and re.fullmatch(_NUMBER, str(length)):
-            raise ValueError(
-                f"{option('horizon', length)} has no unit, and the times are dates. "
-                'Write a length such as "7D" for seven days, or "7h" for seven hours.'
-            )
-        return span
-
-    def to_length(self, duration: float) -> Any:
-        """Undo `to_horizon`."""
-        return duration * self._unit() if self.dated else duration
 
     def describe(self, duration: float) -> str:
         """Return a length of time on this clock in words, such as "3.2 hours"."""

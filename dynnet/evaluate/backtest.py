@@ -119,12 +119,11 @@ def _event_trial(estimator: Any, events: Events, rng: int, edges: Floats) -> _Tr
     if (share := observed_share(events, origin, stop)) < 1:
         known = past.replace(end=past.end + span, gaps=events.gaps)
         at = np.nextafter(past.end, np.inf)
-    horizon = events.clock.to_length(span)
-    pairs, ours = ask(partial(model.predict_proba, known, at, horizon), window, rng)
+    pairs, ours = ask(partial(model.predict_proba, known, at, span), window, rng)
     recorded = with_gaps(window.past, long_silences(past))  # as the model sees it
     theirs = rivals.event_rivals(recorded, span, pairs.source, pairs.target)
     totals = pd.Series(rivals.event_totals(recorded, span))
-    totals[MODEL] = model.predict_counts(past, horizon=horizon)["mean"].sum()
+    totals[MODEL] = model.predict_counts(past, horizon=span)["mean"].sum()
     observed = np.count_nonzero((events.time > origin) & (events.time <= stop))
     columns = {"expected_events": share * totals, "observed_events": observed}
     return _Trial(events.clock.to_time(origin), pairs, {MODEL: ours, **theirs}, columns)
@@ -139,7 +138,7 @@ def horizon_on_clock(events: Events, horizon: Any = None) -> float:
         )
     if horizon is None:
         return windows.usual_horizon(events)
-    check_option("horizon", span := events.clock.to_horizon(horizon), Between(0))
+    check_option("horizon", span := events.clock.to_duration(horizon), Between(0))
     return span
 
 # %% ../../nbs/evaluate/backtest.ipynb #288bbfed

@@ -307,7 +307,7 @@ class CommunityHawkes(BaseEstimator):  # type: ignore[misc]
             The history. The forecast starts at the end of its window. A date, or other
             rounded time, stands for the whole day or tick that it begins.
         horizon : number or str
-            The length of the forecast, such as "7D". Beside dates it needs a unit.
+            The length of the forecast, such as "7D".
         by : "node", "community" or a period such as "1D", optional
             Give a row for each, in place of one total. An event counts for both its
             nodes, and once for each community that it touches. A period holds its start
@@ -317,7 +317,7 @@ class CommunityHawkes(BaseEstimator):  # type: ignore[misc]
         """
         events, model = spread(self._fitted(), events)
         check_level(level)
-        span = self.clock_.to_horizon(horizon)
+        span = self.clock_.to_duration(horizon)
         if not span > 0:
             raise ValueError(f"The horizon must be positive, not {horizon!r}.")
         coming = events.replace(start=events.end, end=events.end + span)
@@ -364,7 +364,7 @@ class CommunityHawkes(BaseEstimator):  # type: ignore[misc]
         at : time, optional
             When the horizon begins; by default just after the events' window.
         horizon : number or str
-            Its length, such as "7D". Beside dates it needs a unit.
+            Its length, such as "7D".
         pairs : sequence of (source, target) or DataFrame, optional
             Give a long table of these pairs, in place of the node by node table.
         top : int, optional
@@ -377,7 +377,7 @@ class CommunityHawkes(BaseEstimator):  # type: ignore[misc]
             raise ValueError("Give pairs or top, not both.")
         now = np.nextafter(events.end, np.inf)
         begin = now if at is None else self.clock_.to_number(at)
-        query = events, model, begin, self.clock_.to_horizon(horizon)
+        query = events, model, begin, self.clock_.to_duration(horizon)
         if top is not None:
             i, j, chance = top_pairs(*query, top, self.n_jobs)
         elif pairs is not None:

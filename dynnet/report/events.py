@@ -131,15 +131,13 @@ def _quiet_days(model: CommunityHawkes, events: Events, span: float) -> Facts | 
 
 # %% ../../nbs/report/events.ipynb #06509330
 def _coming(model: CommunityHawkes, events: Events, span: float) -> Facts:
-    horizon = events.clock.to_length(span)
-    chances = partial(model.predict_proba, events, horizon=horizon)
-    ahead = outlook.Outlook(chances, events)
+    ahead = outlook.Outlook(partial(model.predict_proba, events, horizon=span), events)
     edges, earlier = _recent(events, span)
     stop = edges[-1, 1] if len(edges) else events.end
     return {
         "outlook": ahead,
         "length": events.clock.describe(span).removeprefix("1 "),
-        "total": model.predict_counts(events, horizon).iloc[0].to_dict(),
+        "total": model.predict_counts(events, span).iloc[0].to_dict(),
         "earlier": earlier,
         "quiet": _quiet_days(model, events, span),
         "since": np.sum(events.time > stop) if stop < events.end else None,
@@ -164,7 +162,7 @@ def _shape(model: CommunityHawkes, events: Events) -> Facts:
 def _backtest(model: CommunityHawkes, events: Events, span: float) -> outlook.Backtest:
     pairs = pd.Series(events.risk_set.keys(events.source, events.target))
     usual = pairs.groupby((events.end - events.time) // span).nunique().median()
-    return outlook.last_window_test(model, events, events.clock.to_length(span), usual)
+    return outlook.last_window_test(model, events, span, usual)
 
 # %% ../../nbs/report/events.ipynb #e56ff215
 def events_facts(
@@ -179,7 +177,6 @@ def events_facts(
     roster = nodes.Roster(events.risk_set, np.bincount(ends, minlength=events.n_nodes))
     facts = _coming(model, events, span) | _found(model, events, roster)
     timing, shape = _timing(model, events), _shape(model, events)
-    length = events.clock.to_length(span)
     test = _backtest(model, events, span) if backtest else outlook.Backtest()
     doubts = {
         "timing": not timing["close"],
@@ -199,7 +196,7 @@ def events_facts(
         "timing": timing,
         "shape": shape,
         "trust": outlook.trust(test, doubts),
-        "tested_early": test.top and event_edges(events, length, 1)[0, 1] < events.end,
+        "tested_early": test.top and event_edges(events, span, 1)[0, 1] < events.end,
         "matrix": partial(communities, model, events),
         "raster": partial(raster, _in_round_units(events), model),
         "popularity": partial(popularity, model),
