@@ -47,7 +47,7 @@ def correlated(values, eta, own):
 
 
 def lognormal(values, eta, own):
-    chance = stats.logistic.cdf(own[0] + (1 + own[1]) * eta)
+    chance = stats.logistic.cdf(own[0] + np.exp(own[1]) * eta)
     size = stats.lognorm.pdf(values, np.exp(own[2]), scale=np.exp(eta))
     return np.log(np.where(values > 0, chance * size, 1 - chance))
 
@@ -294,7 +294,7 @@ def test_the_unit_of_continuous_values_does_not_matter():
         dn.LatentSpaceVAR(**terms).fit(dn.Snapshots(values, directed=True))
         for values in (panel.to_dense(), 1024 * panel.to_dense() + 2**20)
     ]
-    small, large = (fit.forecast_values(steps=2).to_array() for fit in fits)
+    small, large = (fit.forecast_values(steps=2).to_dataarray() for fit in fits)
     np.testing.assert_allclose((large - 2**20) / 1024, small, atol=0.35)
     rows = ["memory[last tie]", "correlation_same_wave"]
     np.testing.assert_allclose(
@@ -435,6 +435,29 @@ def test_a_covariate_may_act_apart_on_ties_and_amounts(
     assert np.abs(error[pairs]).mean() < 0.06
 
 
+def test_the_map_survives_a_covariate_with_opposite_signs():
+    rng, pairs = np.random.default_rng(1), ~np.eye(20, dtype=bool)
+    apart, x = distances(rng.normal(0, 0.8, (1, 20, 2)))[0], rng.normal(size=(20, 20))
+    chance = stats.logistic.cdf(0.5 - apart + x)
+    amounts = rng.lognormal(10 - 0.5 * apart - 0.7 * x, 0.5, (5, 20, 20))
+    amounts *= rng.random(amounts.shape) < chance
+    panel = dn.Snapshots(amounts, directed=True, dyad_covariates={"x": x})
+    model = dn.LatentSpaceVAR(**SHORT).fit(panel)
+    assert model.summary().loc["tie_slope", "mean"] > 1  # it is 2
+    without_map = stats.logistic.cdf(0.5 - apart[pairs].mean() + x)
+    ours, blind = (
+        abs(p - chance)[pairs] for p in (model.forecast()[0].values, without_map)
+    )
+    assert ours.mean() < 0.7 * blind.mean()
+
+
+def test_a_kernel_is_found_even_if_two_threads_each_make_one(monkeypatch):
+    panel = dn.Snapshots(np.arange(32).reshape(2, 4, 4) % 3, directed=True)
+    family = Ordinal().suited_to(panel, False)
+    monkeypatch.setattr(Ordinal, "density", property(Ordinal.density.func))
+    assert family.pointer.signature().return_type.name == "float64"
+
+
 @pytest.mark.parametrize("kind", ["trend", "shift", "counts", "noise"])
 def test_a_forecast_follows_the_waves_only_if_they_lead_somewhere(kind, tmp_path):
     rng, wave = np.random.default_rng(0), np.arange(8)
@@ -448,7 +471,7 @@ def test_a_forecast_follows_the_waves_only_if_they_lead_somewhere(kind, tmp_path
         dn.load(tmp_path / "m.dynnet").forecast_values(),
         ~np.eye(14, dtype=bool),
     )
-    mean, lower, upper = future.to_array().values[:, 0, pairs]
+    mean, lower, upper = future.to_dataarray().values[:, 0, pairs]
     seen = values[-1, pairs]
     assert mean.mean() == pytest.approx(seen.mean(), rel=0.15)
     assert np.mean((lower <= seen) & (seen <= upper)) > 0.85
@@ -475,7 +498,7 @@ def test_values_that_hardly_change_give_the_whole_effect(family, changing):
     model = dn.LatentSpaceVAR(draws=150, warmup=250, chains=1)
     row = model.fit(panel.select(slice(4))).summary().loc["coefficients[x]"]
     assert abs(row["mean"] + 0.7) < 3 * row["sd"] < 0.25
-    future = model.forecast_values(covariates={"x": tariff}).to_array().values[:, 0]
+    future = model.forecast_values(covariates={"x": tariff}).to_dataarray().values[:, 0]
     pairs = ~np.eye(20, dtype=bool)
     (mean, lower, upper), (last, seen) = future[:, pairs], panel.to_dense()[3:, pairs]
     assert np.mean((lower <= seen) & (seen <= upper)) > 0.85
@@ -490,7 +513,7 @@ def test_forecasts_are_as_sharp_as_the_changes_are_small():
     values = rng.normal(size=(20, 20)) + rng.normal(0, 0.01, (5, 20, 20))
     model = dn.LatentSpaceVAR(draws=150, warmup=400, chains=1)
     future = model.fit(dn.Snapshots(values[:4], directed=True)).forecast_values()
-    _, lower, upper = future.to_array().values[:, 0, pairs]
+    _, lower, upper = future.to_dataarray().values[:, 0, pairs]
     exact = 2 * 1.645 * 0.01 * np.sqrt(1 + 1 / 4)
     assert np.mean(upper - lower) == pytest.approx(exact, rel=0.25)
     assert np.mean((lower < values[4, pairs]) & (values[4, pairs] < upper)) > 0.85

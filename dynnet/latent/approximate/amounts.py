@@ -23,6 +23,8 @@ from ..model.simulation import both_ways
 from ..results.predictive import Paths, walk
 
 _MOST_DYADS, _DRAWS_AT_ONCE = 50_000, 100
+_LEAST_SLOPE = 1e-3  # b is positive
+_MOST_LEVERAGE = 0.9  # it is below 1, but a few draws may say otherwise
 _RIDGE = 5.0**-2  # the prior precision of a standardised weight
 
 # %% ../../../nbs/latent/approximate/amounts.ipynb #dd798cb3
@@ -75,11 +77,19 @@ def _normal_step(score: Floats, metric: Floats, rng: Any) -> Floats:
     noise = rng.standard_normal(len(score)) / np.sqrt(2)
     return langevin_change(score, metric, noise, step=1.0)
 
+# %% ../../../nbs/latent/approximate/amounts.ipynb #a30a8e58
+def _leverage(draws: Draws, sample: _Sample) -> float:
+    tied = sample.values > 0
+    fitted = np.array([row[tied] for row in sample.predictors(draws.thinned(100))])
+    noise = sample.kinds[tied] @ [np.exp(2 * own[:, 2]).mean() for own in sample.owns]
+    return float(np.minimum(fitted.var(axis=0) / noise, _MOST_LEVERAGE).mean())
+
 # %% ../../../nbs/latent/approximate/amounts.ipynb #49f4b0dc
 def _fit_amounts(draws: Draws, sample: _Sample, rng: Any) -> None:
     """Draw the amounts' coefficients and noise again, in place."""
     tied = sample.values > 0
     logs, kinds = np.log(sample.values[tied]), sample.kinds[tied]
+    left = 1 - _leverage(draws, sample)
     for k, predictor in enumerate(sample.predictors(draws)):
         apart = pair_distances(draws.positions[k], *sample.ends)[sample.known]
         design = np.column_stack([-apart, np.ones(len(tied)), sample.standard])[tied]
@@ -87,6 +97,7 @@ def _fit_amounts(draws: Draws, sample: _Sample, rng: Any) -> None:
         errors, weighted = logs - predictor[tied], design.T / (kinds @ variances)
         metric = weighted @ design + _RIDGE * np.eye(len(weighted))
         change = _normal_step(weighted @ errors, metric, rng)
+        change[2:] /= left
         stretch, level, weights = change[0], change[1], change[2:] / sample.spread
         draws.positions[k] *= 1 + stretch
         draws.innovation_cov[k] *= (1 + stretch) ** 2
@@ -120,7 +131,9 @@ def _fit_ties(draws: Draws, sample: _Sample, rng: Any) -> Floats:
         levels, slopes, weights = np.split(drawn, kinds.shape[1] * np.array([1, 2]))
         found.append(weights / sample.spread)
         for own, level, slope in zip(sample.owns, levels, slopes, strict=True):
-            own[k, :2] = level - slope * middle - sample.centre @ found[-1], slope - 1
+            slope = max(slope, _LEAST_SLOPE)
+            level -= slope * middle + sample.centre @ found[-1]
+            own[k, :2] = level, np.log(slope)
     return np.array(found)
 
 

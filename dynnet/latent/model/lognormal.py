@@ -27,7 +27,7 @@ _ZERO, _ONE = np.float32(0), np.float32(1)
 def _lognormal(
     y: Row, w: Row, eta: Row, own: Row, by_eta: Row, by_own: Row, with_value: bool
 ) -> float:
-    shift, tilt = np.float32(own[0]), np.float32(1 + own[1])
+    shift, tilt = np.float32(own[0]), np.float32(math.exp(own[1]))
     inverse = np.float32(math.exp(-own[2]))
     by_shift = by_tilt = by_sd = _ZERO
     for k in range(len(y)):
@@ -38,7 +38,7 @@ def _lognormal(
         by_shift += surprise
         by_tilt += surprise * eta[k]
         by_sd += w[k] * (error * error - tied)
-    for k, slope in enumerate((by_shift, by_tilt, by_sd)):
+    for k, slope in enumerate((by_shift, tilt * by_tilt, by_sd)):
         by_own[k] += slope
     total = 0.0
     for k in range(len(y) * with_value):
@@ -98,7 +98,7 @@ class Lognormal(Family):
     def named(self, own: Floats) -> dict[str, Floats]:
         return {
             "tie_intercept": own[..., 0],
-            "tie_slope": 1 + own[..., 1],
+            "tie_slope": np.exp(own[..., 1]),
             "log_amount_sd": np.exp(own[..., 2]),
         }
 
@@ -106,7 +106,7 @@ class Lognormal(Family):
         return np.log1p(values / self.small)
 
     def _logit(self, predictor: Floats, own: Floats) -> Floats:
-        shared = (1 + own[..., 1:2]) * (predictor - self.on_amount)
+        shared = np.exp(own[..., 1:2]) * (predictor - self.on_amount)
         return np.asarray(own[..., :1] + shared + self.on_tie)
 
     def tie_probability(self, predictor: Floats, own: Floats) -> Floats:
@@ -122,7 +122,7 @@ class Lognormal(Family):
         return np.asarray(self.tie_probability(predictor, own) * size)
 
     def curvature(self, predictor: Floats, own: Floats) -> Floats:
-        chance, tilt = self.tie_probability(predictor, own), 1 + own[..., 1:2]
+        chance, tilt = self.tie_probability(predictor, own), np.exp(own[..., 1:2])
         return np.asarray(chance * (tilt**2 * (1 - chance) + np.exp(-2 * own[..., 2:])))
 
     def log_density(self, values: Floats, predictor: Floats, own: Floats) -> Floats:
@@ -139,7 +139,7 @@ class Lognormal(Family):
         changed = {"intercept": draws.intercept + shift}
         for name in arrays.keys() & {"own", "first_own"}:
             own = arrays[name]
-            changed[name] = own - shift * (1 + own[:, 1:2]) * np.eye(3)[0]
+            changed[name] = own - shift * np.exp(own[:, 1:2]) * np.eye(3)[0]
         if draws.recalibration is not None:  # its knots are predictors
             changed["recalibration"] = draws.recalibration + np.array([[shift], [0]])
         if "imputed" in arrays:
