@@ -66,8 +66,9 @@ class Family(ABC):
     @cached_property
     def pointer(self) -> Any:
         """The density kernel, in the form that another kernel can call."""
-        self.density.compile(_DENSITY)
-        pointer = types.CompileResultWAP(self.density.overloads[_DENSITY.args])
+        density = self.density  # read once, as another thread may make a second one
+        density.compile(_DENSITY)
+        pointer = types.CompileResultWAP(density.overloads[_DENSITY.args])
         pointer._numba_type_ = typeof(pointer)  # or each call finds it, holding the GIL
         return pointer
 
