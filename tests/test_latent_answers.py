@@ -134,7 +134,7 @@ def test_a_move_is_dated_by_the_waves_between_which_it_happened():
     same = labels[:, :, None] == labels[:, None]
     ties = np.triu(rng.random(same.shape) < np.where(same, 0.8, 0.05), 1)
     ties = ties | ties.mT
-    movers = dn.LatentSpaceVAR(**SHORT).fit(dn.Snapshots(ties)).movers()
+    movers = dn.LatentSpaceVAR().fit(dn.Snapshots(ties)).movers()
     assert sorted(movers["node"]) == [0, 1]
     for mover in movers.itertuples():
         assert mover.start <= 2 < mover.end <= mover.start + 2

@@ -34,8 +34,8 @@ def _logistic(features: Floats, active: Any, weight: Floats) -> Any:
     active, weight = np.append(active, [False, True]), np.append(weight, [0.5, 0.5])
     # The solver's tolerance is for the mean loss, which is tiny if ties are rare.
     tolerance = 1e-4 * np.average(active, weights=weight)
-    regression = LogisticRegression(C=10, solver="newton-cholesky", tol=tolerance)
-    return regression.fit(features, active, weight)
+    regression = LogisticRegression(solver="newton-cholesky", tol=tolerance)
+    return regression.fit(features, active, 10 * weight)  # a tenth of the penalty
 
 # %% ../../nbs/evaluate/rivals.ipynb #3a3e9568
 def _calibrated(

@@ -82,7 +82,7 @@ def _attribute(model: Any, panel: Any, wave: int, color: Any) -> "pd.Series[Any]
         return panel.attribute(color, wave)[here]
     if not hasattr(color, "items"):
         if np.shape(color) != (panel.n_nodes,):
-            raise ValueError(f"color needs {panel.n_nodes} values, one for each node.")
+            raise ValueError(f"color needs a value for each of {panel.n_nodes} nodes.")
         return pd.Series(color)[here]
     places = find_ids((color := pd.Series(color)).index, panel.nodes[here])
     if places.max() < 0:
