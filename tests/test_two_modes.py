@@ -1,7 +1,5 @@
 """Two modes, node covariates and later events are kept through every operation."""
 
-import io
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -112,12 +110,17 @@ def test_the_roles_in_a_sociopatterns_file_become_a_covariate(tmp_path):
         assert dn.read_events(path, format="sociopatterns").node_covariates is None
 
 
-def test_a_table_of_waves_with_two_modes_is_pointed_to_events():
+@pytest.mark.parametrize("directed", [False, True])
+def test_a_table_of_waves_gets_the_two_modes_that_its_events_get(directed):
     ties = np.argwhere(np.random.default_rng(0).random((3, 12, 8)) < 0.5)
     table = pd.DataFrame(ties + np.array([1, 0, 100]), columns=["time", "from", "to"])
-    with pytest.warns(DataWarning, match="read as one mode.*read_events"):
-        dn.Snapshots.from_frame(table)
-    panel = dn.read_events(io.StringIO(table.to_csv(index=False)), end=4).to_snapshots(
-        1
-    )
-    assert panel.n_dyads.tolist() == [12 * 8] * 3 and len(panel.ties) == len(ties)
+    panel = dn.Snapshots.from_frame(table, directed=directed)
+    binned = dn.Events.from_frame(table, directed=directed, end=4).to_snapshots(1)
+    assert panel.n_dyads.tolist() == [12 * 8] * 3
+    np.testing.assert_array_equal(panel.to_dense(), binned.to_dense())
+    one = dn.Snapshots.from_frame(table, two_mode=False)
+    assert one.n_dyads.tolist() == [20 * 19 // 2] * 3
+    few = dn.Snapshots.from_frame(table[:3], two_mode=True)
+    assert few.is_target.tolist() == [node >= 100 for node in few.nodes]
+    with pytest.raises(ValueError, match="999 is on both sides or on neither"):
+        dn.Snapshots.from_frame(table, nodes=[*panel.nodes, 999])

@@ -35,6 +35,7 @@ FILE = Group(
     "Reading the file",
     format=("NAME", "sociopatterns, snap, konect, netzschleuder, rsiena, matrix."),
     directed=("--undirected", "Whether direction counts. Default: no, or as stated."),
+    two_mode=("--one-mode", "Whether sources and targets differ in kind."),
     source=("COLUMN", "The senders' column: a name, or a position from 0."),
     target=("COLUMN", "The receivers' column."),
     time=("COLUMN", "The times' column."),
@@ -67,7 +68,6 @@ EVENTS = Group(
     gaps=("FROM/TO...", "A time that was not observed."),
     time_unit=("LENGTH", "The unit of numeric times, or of rates: 1s, 1h."),
     recipient_separator=("TEXT", "What separates recipients in one cell."),
-    two_mode=("--one-mode", "Whether sources and targets differ in kind."),
     onsets=("LENGTH", "Merge a pair's readings this close, such as 20s."),
 )
 WAVES = Group(

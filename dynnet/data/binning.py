@@ -11,12 +11,10 @@ import numpy as np
 import pandas as pd
 
 from ..core.errors import DataWarning
-from .risk_set import RiskSet
 from .snapshots import Snapshots
-from .waves import check_panel_size, dyad_keys
+from .waves import check_panel_size, dyad_keys, impossible_dyads
 from ..core.options import option
-from ..core.compile import Bools, Floats, Ints
-from ..core.limits import refuse_dense
+from ..core.compile import Bools, Floats
 
 if TYPE_CHECKING:
     from dynnet.data.events import Events
@@ -51,18 +49,7 @@ def _wholly_observed(events: "Events", edges: Floats, slack: float) -> Bools:
     whole: Bools = inside & (gaps_begun == gaps_ended)
     return whole
 
-# %% ../../nbs/data/binning.ipynb #e088ad8d
-def _impossible_dyads(events: "Events", n_waves: int) -> Ints:
-    if not events.two_mode:
-        return np.zeros((0, 3), int)
-    shape = n_waves, events.n_nodes, events.n_nodes
-    refuse_dense((*shape, 3), "a two-mode panel", "Use fewer nodes or longer waves.")
-    source, target = RiskSet(events.nodes, events.directed).pairs()
-    pairs = np.column_stack([source, target])[~events.risk_set.allows(source, target)]
-    waves = np.arange(n_waves).repeat(len(pairs))
-    return np.column_stack([waves, np.tile(pairs, (n_waves, 1))])
-
-
+# %% ../../nbs/data/binning.ipynb #9b4617ea
 def _complete_covariates(events: "Events") -> pd.DataFrame | None:
     if (table := events.node_covariates) is None:
         return None
@@ -119,7 +106,7 @@ def bin_events(
     keys, totals = np.unique(keys, return_counts=True)
     shape = len(whole), events.n_nodes, events.n_nodes
     ties = np.column_stack(np.unravel_index(keys, shape))
-    impossible = _impossible_dyads(events, last + 1 - first)
+    impossible = impossible_dyads(events.risk_set, last + 1 - first)
     return Snapshots.from_codes(
         np.vstack([ties, impossible]),
         np.r_[

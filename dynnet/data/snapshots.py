@@ -100,6 +100,7 @@ class Snapshots:
         value: str | int | bool | None = None,
         *,
         directed: bool | None = None,
+        two_mode: str | bool = "auto",
         threshold: float | None = None,
         codes: Mapping[Any, float | None] | None = None,
         nodes: Any = None,
@@ -132,6 +133,8 @@ class Snapshots:
             observed. False makes every row a tie, whatever the other columns hold.
         directed : bool, optional
             Undirected by default. If stated as False, a tie either way is a tie.
+        two_mode : "auto" or bool
+            Whether sources and targets differ in kind, as for `read_snapshots`.
         threshold : float, optional
             The least value that is a tie.
         codes : mapping, optional

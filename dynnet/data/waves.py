@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['check_panel_size', 'who_is_present', 'as_times', 'wave_times', 'whole_steps', 'dyad_keys', 'describe_dyad',
            'tidy_records', 'list_matrices', 'asymmetric_pairs', 'matrix_records', 'tie_roles', 'side_roles',
-           'table_records', 'graph_records']
+           'impossible_dyads', 'table_records', 'graph_records']
 
 # %% ../../nbs/data/waves.ipynb #e0eb760d
 import contextlib
@@ -20,10 +20,10 @@ from scipy import sparse
 from ..core.compile import Bools, Floats, Ints
 from ..core.errors import DataWarning
 from ..core.limits import MAX_NODES, MAX_WAVES, refuse_above, refuse_dense
-from ..core.options import advice, option
+from ..core.options import advice, check_option, option
 from .columns import Roles, Table, stack, warn_of_odd_ids
 from .ids import declare_nodes, encode_ids, warn_set_aside
-from .risk_set import sides_in_rows
+from .risk_set import RiskSet, sides_in_rows
 from dynnet.data.rows import (
     drop_placeholders,
     refuse_head_and_tail,
@@ -373,19 +373,41 @@ def _either_way(rows: Ints, values: Floats, is_stated: bool) -> Floats:
         return values
     return np.where(yields | np.isnan(values) & (other == 0), other, values)
 
-# %% ../../nbs/data/waves.ipynb #3de23e17
-def _warn_of_two_modes(rows: Ints, n_nodes: int) -> None:
-    if sides_in_rows(rows[:, 1], rows[:, 2], n_nodes) is not None:
-        remedy = advice(
-            "use read_events(..., end=...).to_snapshots(step)", "pass --every and --end"
+# %% ../../nbs/data/waves.ipynb #f55741d1
+def _sides(rows: Ints, nodes: pd.Index, two_mode: str | bool) -> Bools | None:
+    check_option("two_mode", two_mode, "auto", True, False)
+    _, source, target = rows.T
+    if two_mode == "auto":
+        two_mode = sides_in_rows(source, target, len(nodes)) is not None
+    if not two_mode:
+        return None
+    sends, receives = (np.isin(range(len(nodes)), end) for end in (source, target))
+    if (unclear := sends == receives).any():
+        raise ValueError(
+            f"The table has two modes, but {nodes[unclear].tolist()[0]!r} is on both "
+            "sides or on neither. Give each kind of node its own ids, and one without "
+            f"ties a row with the value 0, or pass {option('two_mode', False)}."
         )
-        warnings.warn(
-            "No node is both a source and a target, but a table of waves is read as "
-            "one mode, in which any two nodes can be tied. If sources and targets "
-            f"differ in kind, {remedy}, with the end one step after the last wave.",
-            DataWarning,
-            stacklevel=4,
-        )
+    return receives
+
+# %% ../../nbs/data/waves.ipynb #fdeec138
+def impossible_dyads(risk_set: RiskSet, n_waves: int) -> Ints:
+    """Return the rows (wave, source, target) of the pairs that two modes rule out.
+
+    Examples
+    --------
+    >>> shop = RiskSet.of_sides(pd.Index(["al", "bo"]), pd.Index(["tea"]), False)
+    >>> impossible_dyads(shop, 2).tolist()
+    [[0, 0, 1], [1, 0, 1]]
+    """
+    if not risk_set.two_mode:
+        return np.zeros((0, 3), int)
+    shape = n_waves, len(risk_set.nodes), len(risk_set.nodes)
+    refuse_dense((*shape, 3), "a two-mode panel", "Use fewer nodes or longer waves.")
+    source, target = RiskSet(risk_set.nodes, risk_set.directed).pairs()
+    pairs = np.column_stack([source, target])[~risk_set.allows(source, target)]
+    waves = np.arange(n_waves).repeat(len(pairs))
+    return np.column_stack([waves, np.tile(pairs, (n_waves, 1))])
 
 # %% ../../nbs/data/waves.ipynb #450651c7
 def table_records(edges: Table, given: Options) -> dict[str, Any]:
@@ -416,13 +438,16 @@ def table_records(edges: Table, given: Options) -> dict[str, Any]:
     present = who_is_present(nodes, times, given["present"])
     present[tuple(codes.get("absent", np.zeros((0, 2), int)).T)] = False
     missing = codes.get("missing", np.zeros((0, 3), int))
-    _warn_of_two_modes(np.vstack([codes["edges"], missing]), len(nodes))
+    is_target = _sides(codes["edges"], nodes, given["two_mode"])
+    risk_set = RiskSet(nodes, bool(given["directed"]), is_target)
+    missing = np.vstack([missing, impossible_dyads(risk_set, len(times))])
     for table in tables.values():
         warn_set_aside(table.set_aside)
     passed = "step", "observed", "directed", "node_covariates", "dyad_covariates"
     return {name: given[name] for name in passed} | {
         "ties": np.vstack([codes["edges"], missing]),
         "values": np.append(values, np.full(len(missing), np.nan)),
+        "is_target": is_target,
         "nodes": nodes,
         "times": times,
         "present": present,

@@ -91,6 +91,7 @@ def read_snapshots(
     *,
     format: str | None = None,
     directed: bool | None = None,
+    two_mode: str | bool = "auto",
     source: str | int | None = None,
     target: str | int | None = None,
     time: str | int | None = None,
@@ -130,6 +131,9 @@ def read_snapshots(
     directed : bool, optional
         Undirected by default, except that asymmetric matrices are directed. If it is
         stated as False for a table, a tie either way is a tie.
+    two_mode : "auto" or bool
+        Whether sources and targets differ in kind, such as people and clubs. "auto"
+        says so if no node is both, in enough rows to tell. Each needs its own id.
     source, target, time : str or int, optional
         The name of each column, or its position from 0. Usual names are found.
     value : str, int or False, optional
