@@ -1,6 +1,6 @@
 """Community Hawkes and latent space models for networks that change over time."""
 
-__version__ = "0.3.0.dev0"
+__version__ = "0.3.0"
 
 import lazy_loader
 
