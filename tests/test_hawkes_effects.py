@@ -22,7 +22,7 @@ from dynnet.hawkes.model.history import History, Queries
 from dynnet.hawkes.model.intensity import partner_probabilities
 from dynnet.hawkes.model.terms import Burst, Habit, Term, at_events, terms_of
 from dynnet.hawkes.results import shares
-from dynnet.hawkes.results.outlook import _swing
+from dynnet.hawkes.results.outlook import _doubted, _swing
 from dynnet.hawkes.results.prediction import top_pairs
 
 
@@ -553,6 +553,20 @@ def test_nodes_that_come_and_go_trigger_nothing(before, after, directed):
     stays = rng.random(3000) < np.where(rows[2] < 28, before, after)
     model = fit(eight_weeks(rows[:, stays | (rows[:2].min(axis=0) >= 10)], directed))
     assert known_truths.triggered(model) == 0
+
+
+def test_a_band_covers_the_next_step_of_a_random_walk():
+    rng, model, covered = np.random.default_rng(0), sociable_model(True, 9), []
+    for _ in range(600):
+        *counts, coming = (300 * np.exp(rng.normal(0, 0.08, 9).cumsum())).astype(int)
+        times = np.arange(8).repeat(counts) + rng.random(sum(counts))
+        history = History(group_by_pair(poisson_events(rng, 9, times, end=8)), model)
+        totals = np.full(200, float(counts[-1]))
+        futures = _doubted(totals[:, None], totals, history, 1.0)
+        covered.append(
+            np.quantile(futures, 0.05) <= coming <= np.quantile(futures, 0.95)
+        )
+    assert np.mean(covered) == pytest.approx(0.9, abs=3.5 * (0.9 * 0.1 / 600) ** 0.5)
 
 
 @pytest.mark.parametrize("directed", [False, True])

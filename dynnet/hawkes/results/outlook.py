@@ -234,13 +234,17 @@ def _tabulate(
             break
     return np.vstack(tables), np.concatenate(totals).astype(float)
 
-# %% ../../../nbs/hawkes/results/outlook.ipynb #90013d76
+# %% ../../../nbs/hawkes/results/outlook.ipynb #aba5c46c
 _CHI_SQUARE_MEDIAN = 0.455
+
+
+def _n_stretches(history: History, length: float) -> float:
+    return float(np.clip(history.end // length, 5, 8))
 
 
 def _swing(history: History, length: float) -> float:
     """Return the typical squared change of the log count, over this length of time."""
-    n_stretches = np.clip(history.end // length, 5, 8)
+    n_stretches = _n_stretches(history, length)
     stretch = min(length, history.end / n_stretches)
     edges = history.end - stretch * np.arange(n_stretches, -1, -1)
     counts = np.diff(history.events.time.searchsorted(edges))
@@ -257,8 +261,9 @@ def _doubted(counts: Floats, totals: Floats, history: History, length: float) ->
     logs = np.log1p(totals)
     wanted = chance = float(logs.var())
     if history.model.effects and history.end > 0:
-        swing = _swing(history, length)
-        wanted = np.clip(chance, swing, 2 * swing + 1 / (1 + totals.mean()))
+        swing, changes = _swing(history, length), _n_stretches(history, length) - 1
+        least = swing * changes / (changes - 2)  # the variance of Student's t
+        wanted = np.clip(chance, least, 2 * swing + 1 / (1 + totals.mean()))
     wanted *= 1 + length / max(history.end, length)
     normal = ndtri((np.arange(len(totals)) + 0.5) / len(totals))
     if wanted >= chance:
