@@ -69,14 +69,12 @@ def _forecast(file: _Waves, **values: Any) -> None:
 @_app.command("demo")
 def _demo(seed: _Seed = 0) -> None:
     """Fit both models to simulated data."""
-    from dynnet.cli.demo import show_communities, show_forecast
+    from dynnet.cli.demo import show_both
 
     with compilation_notice():
-        for show in (show_communities, show_forecast):
-            for line in show(seed):
-                print(line, flush=True)
-            print()
-    print("Now try your own data: dynnet communities FILE --out groups")
+        for line in show_both(seed):
+            print(line, flush=True)
+    print("\nNow try your own data: dynnet communities FILE --out groups")
 
 
 @_app.command("verify")
