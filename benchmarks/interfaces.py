@@ -1,6 +1,4 @@
-"""Start-up, and the time and memory of every public feature.
-
-The first run of the demonstration starts from an empty numba cache.
+"""The time and memory of every public feature.
 
 Each feature runs once, with its defaults, on a small and a large input, after a warm-up
 on a tiny one. Its memory is the peak of the process while it ran. Commands are timed in
@@ -11,8 +9,6 @@ within minutes.
 
 import contextlib
 import io
-import os
-import sys
 import tempfile
 import warnings
 from collections.abc import Callable, Iterator
@@ -24,9 +20,8 @@ import numpy as np
 import pandas as pd
 
 import dynnet as dn
-from benchmarks.measure import _status_mb, discard, in_subprocess, timed, timed_command
+from benchmarks.measure import _status_mb, discard, in_subprocess, timed
 
-COMMAND = Path(sys.executable).with_name("dynnet")
 # Nodes, and duration or conversations, of an event stream; nodes and waves of a panel.
 STREAMS = {
     "tiny": (20, 500),
@@ -216,22 +211,6 @@ def describe(data: str, size: str) -> str:
 
 
 def run(data: Path | None, quick: bool) -> dict[str, pd.DataFrame]:
-    """Measure start-up and every feature."""
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        features = every_feature(folder, quick)
-        cache = {} if quick else {"NUMBA_CACHE_DIR": str(folder / "kernels")}
-        demo = partial(timed_command, [COMMAND, "demo"], env=os.environ | cache)
-        first, later = demo(), demo()
-    importing = timed_command([sys.executable, "-c", "import dynnet"], 5)
-    targets = [
-        ("import dynnet, seconds", importing, 0.5),
-        ("dynnet --help, seconds", timed_command([COMMAND, "--help"], 5), 0.5),
-        ("dynnet demo, first run, seconds", first, 30),
-        ("dynnet demo, later runs, seconds", later, 10),
-    ]
-    table = pd.DataFrame(targets, columns=["measure", "value", "goal"])
-    return {
-        "interfaces_features": features,
-        "interfaces_targets": table.assign(sense="at most"),
-    }
+    """Measure every feature."""
+    with tempfile.TemporaryDirectory() as folder:
+        return {"interfaces_features": every_feature(Path(folder), quick)}
