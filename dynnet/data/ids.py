@@ -3,8 +3,9 @@
 # %% auto #0
 __all__ = ['Codes', 'BadValue', 'rows_of', 'warn_set_aside', 'as_column', 'sort_ids', 'declare_nodes', 'find_ids', 'encode_ids']
 
-# %% ../../nbs/data/ids.ipynb #26485ba3
+# %% ../../nbs/data/ids.ipynb #3dbf0644
 import contextlib
+import unicodedata
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set, Sized
 from functools import partial
@@ -167,7 +168,11 @@ def declare_nodes(nodes: Any) -> pd.Index:
         raise ValueError(f"nodes lists {ids[ids.duplicated()].tolist()[0]!r} twice.")
     return sort_ids(ids) if isinstance(nodes, set | frozenset) else ids
 
-# %% ../../nbs/data/ids.ipynb #9b17c9d3
+# %% ../../nbs/data/ids.ipynb #465d2929
+def _spelt(node: Any) -> str:
+    return unicodedata.normalize("NFC", str(node))
+
+
 def find_ids(nodes: pd.Index, ids: Any) -> Codes:
     """Return the position of each id among the nodes, or -1.
 
@@ -188,8 +193,8 @@ def find_ids(nodes: pd.Index, ids: Any) -> Codes:
     codes: Codes = nodes.get_indexer(wanted).astype(np.int32)
     lost = codes < 0
     both_numbers = nodes.dtype.kind in "iuf" and wanted.dtype.kind in "iuf"
-    if lost.any() and not both_numbers and (texts := nodes.map(str)).is_unique:
-        codes[lost] = texts.get_indexer(wanted[lost].map(str))
+    if lost.any() and not both_numbers and (texts := nodes.map(_spelt)).is_unique:
+        codes[lost] = texts.get_indexer(wanted[lost].map(_spelt))
     return codes
 
 # %% ../../nbs/data/ids.ipynb #e907e52b
@@ -262,7 +267,8 @@ def _codes(column: _Keyed, role: str, nodes: pd.Index) -> Codes:
         codes[:] = keys
     else:
         for piece in _pieces(len(keys)):
-            table.take(keys[piece], out=codes[piece], mode="clip")
+            places = keys[piece].astype(np.intp, copy=False)
+            table.take(places, out=codes[piece], mode="clip")
     if table.min(initial=0) < 0 and codes[row := codes.argmin()] < 0:
         stranger = ids.tolist()[used[: keys[row]].sum()]
         raise BadValue(row, role, f"{stranger!r} is not among the nodes.")
